@@ -1,0 +1,5 @@
+import sys
+
+from cilab.cli import main
+
+sys.exit(main())

@@ -1,0 +1,113 @@
+"""All decoding, and all writes that must never leave half a file."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+import msgspec
+
+from cilab.errors import LabError
+
+MB = 1_000_000
+STATE_FOLDER = ".cilab"
+
+Stored = TypeVar("Stored")
+
+
+def decode(data: bytes, name: object, *, errors: str = "strict") -> str:
+    """Text with its line endings as they are."""
+    try:
+        return data.decode("utf-8-sig", errors)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise LabError(f"{name}, line {line}: this is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def as_text(data: bytes, name: object, *, errors: str = "strict") -> str:
+    """Text whose lines all end in a line feed."""
+    return decode(data, name, errors=errors).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_stream(stream: BinaryIO, name: object, limit: int) -> bytes:
+    data = stream.read(limit + 1)
+    if len(data) > limit:
+        raise LabError(f"{name} is over the limit of {limit / MB:g} MB. Use a smaller one.")
+    return data
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with open(path, "rb") as stream:
+            return read_stream(stream, path, limit)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise LabError(f"Cannot read {path}: {reason}. Check the path.") from None
+
+
+def read_text(path: Path | str, limit: int = MB) -> str:
+    return as_text(read_bytes(Path(path), limit), path)
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def parse_stored(text: str, name: object, shape: type[Stored], version: int, remedy: str) -> Stored:
+    """Read a JSON file that cilab wrote, holding it to its shape and format version."""
+    try:
+        found = msgspec.json.decode(text, type=_Versioned).format
+        if found > version:
+            raise LabError(f"{name} is in format {found}, from a newer cilab. Upgrade cilab.")
+        return msgspec.json.decode(text, type=shape)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise LabError(f"{name} is damaged: {error}. {remedy}") from None
+
+
+def write(path: Path, content: str | bytes, *, durable: bool = True) -> None:
+    """Replace a file whole or not at all. Only a `durable` write also survives a power cut."""
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    try:
+        if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
+            path.write_bytes(data)
+            return
+        path = path.resolve()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+        try:
+            with open(draft, "wb") as stream:
+                stream.write(data)
+                if durable:
+                    stream.flush()
+                    os.fsync(stream.fileno())
+            os.replace(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise LabError(f"Cannot write {path}: {error.strerror}. It was left as it was.") from None
+
+
+def write_json(path: Path, value: object, *, durable: bool = True) -> None:
+    write(path, msgspec.json.format(msgspec.json.encode(value)) + b"\n", durable=durable)
+
+
+def state_folder(root: Path) -> Path:
+    """Where cilab keeps its own files. It ignores itself, so it stays out of any repo."""
+    folder = root / STATE_FOLDER
+    if not (folder / ".gitignore").exists():
+        write(folder / ".gitignore", "*\n", durable=False)
+    return folder
+
+
+@contextmanager
+def locked(root: Path, name: str, wait: float = 30) -> Iterator[None]:
+    """Keep two commands from reading and rewriting the same file at once."""
+    from filelock import FileLock, Timeout
+
+    try:
+        held = FileLock(state_folder(root) / f"{name}.lock").acquire(timeout=wait)
+    except Timeout:
+        raise LabError(f"Another cilab command is using the {name}. Let it finish.") from None
+    with held:
+        yield
