@@ -1,0 +1,189 @@
+"""Reads the figures in a text by value and unit, however they are spelled."""
+
+from functools import lru_cache
+
+import msgspec
+
+from cilab.checks import units
+from cilab.checks.tokens import tokenise
+
+_SIGNS = {"+": 1, "-": -1, "−": -1, "–": -1}
+_RANGE_LINKS = frozenset(["-", "–", "to", "and", "or"])
+_WORD_STARTS = frozenset([*units.NUMBER_WORDS, *units.MULTIPLES, "hundred"])
+_BARE_SCALES = frozenset(["thousand", "million", "billion"])
+
+
+class Figure(msgspec.Struct, gc=False):
+    """A size and a unit, and the tokens from `start` up to `end` that spell it."""
+
+    value: float
+    unit: str
+    start: int
+    end: int
+    scale: int = 1
+    sign: int = 0
+
+    def matches(self, other: "Figure") -> bool:
+        """Whether `other` states this figure."""
+        if abs(self.value - other.value) > 1e-12 * self.value:
+            return False
+        return (
+            self.unit == other.unit
+            or (self.unit == units.COUNT and other.unit in units.MEASURE_UNITS)
+            or {self.unit, other.unit} == {units.POINTS, units.PERCENTAGE_POINTS}
+        )
+
+    @property
+    def is_year(self) -> bool:
+        return self.unit == units.COUNT and self.scale == 1 and 1900 <= self.value <= 2100
+
+
+class Reading(msgspec.Struct, gc=False):
+    tokens: list[str]
+    figures: list[Figure]
+
+
+@lru_cache(maxsize=4)  # several checks read the same output, one after another
+def read(text: str) -> Reading:
+    tokens = tokenise(text)
+    figures: list[Figure] = []
+    taken = 0
+    for index, token in enumerate(tokens):
+        if index < taken:
+            continue
+        if token in _WORD_STARTS or token in _BARE_SCALES or token[-1].isdecimal():
+            figure = _figure_at(tokens, index, taken)
+            if figure:
+                if figures and figure.start == taken + 1:
+                    _share_unit(tokens, figures[-1], figure)
+                figures.append(figure)
+                taken = figure.end
+    return Reading(tokens, figures)
+
+
+@lru_cache(maxsize=1024)
+def parse_figure(text: str) -> Figure:
+    figures = read(text).figures
+    if len(figures) != 1:
+        raise ValueError('must be one figure, such as "12%", "$1.2 billion" or "340"')
+    return figures[0]
+
+
+def _figure_at(tokens: list[str], index: int, taken: int) -> Figure | None:
+    token = tokens[index]
+    if token in units.MULTIPLES:
+        change = units.MULTIPLES[token]
+        return Figure(abs(change), units.PERCENT, index, index + 1, sign=1 if change > 0 else -1)
+    if token[0].isdecimal() or token[0] == ".":
+        figure = Figure(_digits(token), units.COUNT, index, index + 1)
+    elif token in units.NUMBER_WORDS or (token.isalpha() and tokens[index - 1 : index] == ["a"]):
+        figure = _spelled_out(tokens, index)
+    else:
+        return None
+
+    if figure.start > taken and tokens[figure.start - 1] in units.CURRENCIES:
+        figure.start -= 1
+        figure.unit = units.CURRENCIES[tokens[figure.start]]
+    if (
+        figure.start > taken
+        and tokens[figure.start - 1] in _SIGNS
+        and not _is_dash(tokens, figure, taken)
+    ):
+        figure.start -= 1
+        figure.sign = _SIGNS[tokens[figure.start]]
+    _read_suffix(tokens, figure)
+    return figure
+
+
+def _is_dash(tokens: list[str], figure: Figure, taken: int) -> bool:
+    """A minus straight after another figure is the dash of a range."""
+    return taken > 0 and figure.start - 1 == taken and tokens[taken] != "+"
+
+
+def _digits(token: str) -> float:
+    if token.isdecimal():
+        return float(token)
+    digits = "".join(token.split())
+    if digits.count(".") > 1:
+        return float(digits.replace(".", ""))
+    if "," in digits[-3:] and "." not in digits:  # a decimal comma
+        return float(digits.replace(",", "."))
+    return float(digits.replace(",", ""))
+
+
+def _spelled_out(tokens: list[str], start: int) -> Figure:
+    """Numbers such as "twenty-five", "four thousand two hundred" and "three point five"."""
+    total, group, room, end = 0.0, 0.0, 100, start
+    while end < min(len(tokens), start + 20):
+        word, following = tokens[end], tokens[end + 1 : end + 2]
+        number_follows = bool(following) and following[0] in units.NUMBER_WORDS
+        if word in units.NUMBER_WORDS and units.NUMBER_WORDS[word] < room:
+            group += units.NUMBER_WORDS[word]
+            room = 10 if units.NUMBER_WORDS[word] >= 20 else 0
+        elif word == "hundred":
+            group, room = (group or 1) * 100, 100
+        elif word in _BARE_SCALES:
+            total, group, room = total + (group or 1) * units.SCALES[word], 0, 100
+        elif word == "point" and number_follows:
+            group += units.NUMBER_WORDS[following[0]] / 10
+            end, room = end + 1, 0
+        elif tokens[end : end + 3] == ["and", "a", "half"]:
+            group, end, room = group + 0.5, end + 2, 0
+        elif not (word == "and" and room == 100 and number_follows):
+            break
+        end += 1
+    return Figure(total + group, units.COUNT, start, end)
+
+
+def _read_suffix(tokens: list[str], figure: Figure) -> None:
+    if figure.end < len(tokens) and tokens[figure.end] in units.SCALES:
+        figure.scale = units.SCALES[tokens[figure.end]]
+        figure.value *= figure.scale
+        figure.end += 1
+    if figure.end == len(tokens):
+        return
+    word = tokens[figure.end]
+    for phrase, unit in units.PHRASES.get(word, ()):
+        if tokens[figure.end : figure.end + len(phrase)] == phrase:
+            figure.end += len(phrase)
+            figure.unit = unit
+            if unit == units.BASIS_POINTS:
+                figure.value, figure.unit = figure.value / 100, units.PERCENTAGE_POINTS
+            return
+    if figure.unit:
+        return
+    following = tokens[figure.end + 1] if figure.end + 1 < len(tokens) else ""
+    if word in units.CURRENCIES:
+        # In "2019 EUR 4m" the currency belongs to the next number; in "4m euro $5m" it does not.
+        if following[:1].isdecimal() and (len(word) == 1 or figure.is_year):
+            return
+        figure.unit = units.CURRENCIES[word]
+        if following in ("cent", "cents"):
+            figure.value, figure.end = figure.value / 100, figure.end + 1
+    elif word in units.MILLIONS_OF:
+        figure.value, figure.unit = figure.value * 1e6, units.MILLIONS_OF[word]
+    elif word in units.HUNDREDTHS_OF:
+        figure.value, figure.unit = figure.value / 100, units.HUNDREDTHS_OF[word]
+    elif word in units.MEASURES:
+        figure.unit = units.MEASURES[word]
+    else:
+        return
+    figure.end += 1
+
+
+def _share_unit(tokens: list[str], first: Figure, second: Figure) -> None:
+    """In "5 to 7 percent" and "EUR 5-7 million", each end borrows what only the other states."""
+    link = tokens[first.end]
+    before = tokens[first.start - 1] if first.start else ""
+    if link not in _RANGE_LINKS or first.is_year or second.is_year or before == "by":
+        return
+    if link in ("and", "or") and before != "between":
+        return
+    if first.unit in units.CURRENCIES.values() and not second.unit:
+        second.unit = first.unit
+    elif not first.unit and tokens[second.start] not in units.CURRENCIES:
+        first.unit = second.unit
+    size = second.value / second.scale
+    if first.unit == second.unit and first.scale == 1 and size / 10 <= first.value <= size * 10:
+        first.scale = second.scale
+        first.value *= second.scale

@@ -1,0 +1,95 @@
+"""How numbers, scales and units are spelled."""
+
+from cilab.checks.tokens import CURRENCY_CODES
+
+PERCENT = "%"
+PERCENTAGE_POINTS = "percentage points"
+BASIS_POINTS = "basis points"
+POINTS = "points"
+COUNT = ""
+
+
+def _spellings(**names: str) -> dict[str, str]:
+    return {word: unit for unit, words in names.items() for word in (unit.lower(), *words.split())}
+
+
+NUMBER_WORDS = {
+    word: value
+    for value, word in enumerate(
+        "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+        "fifteen sixteen seventeen eighteen nineteen".split()
+    )
+} | {
+    word: 10 * tens
+    for tens, word in enumerate("twenty thirty forty fifty sixty seventy eighty ninety".split(), 2)
+}
+
+SCALES = {
+    word: 10**power
+    for power, words in {
+        3: "thousand k",
+        6: "million millions m mn mln mil mill mm mio",
+        9: "billion billions b bn bln bil",
+        12: "trillion tn trn",
+    }.items()
+    for word in words.split()
+}
+
+CURRENCIES = {code: code.upper() for code in CURRENCY_CODES.split()} | _spellings(
+    USD="$ dollar dollars",
+    EUR="€ euro euros",
+    GBP="£ pound pounds sterling",
+    JPY="¥ yen",
+    INR="₹ rupee rupees",
+    CNY="yuan rmb",
+)
+MILLIONS_OF = {"meur": "EUR", "musd": "USD", "msek": "SEK"}
+HUNDREDTHS_OF = {"cent": "USD", "cents": "USD", "¢": "USD", "p": "GBP", "pence": "GBP"}
+
+MEASURES = _spellings(
+    km="kilometre kilometres kilometer kilometers",
+    miles="mile",
+    metres="metre meter meters",
+    kg="kilogram kilograms kilos",
+    tonnes="tonne ton tons",
+    litres="litre liter liters",
+    seconds="secs",
+    minutes="minute min mins",
+    hours="hour hr hrs",
+    days="day",
+    weeks="week",
+    months="month",
+    years="year",
+    MW="megawatt megawatts",
+    GW="gigawatt gigawatts",
+    kWh="",
+    MWh="",
+    GWh="",
+    points="point pts",
+)
+
+MEASURE_UNITS = frozenset(MEASURES.values())
+
+# Longest first, so that "percentage points" is not read as a percentage.
+PHRASES: dict[str, list[tuple[list[str], str]]] = {}
+for _unit, _phrases in {
+    PERCENTAGE_POINTS: "percentage points|percentage point|percent points|per cent points|"
+    "pct points|% points|% point|% pts|pp|ppt|ppts",
+    BASIS_POINTS: "basis points|basis point|bps|bp",
+    PERCENT: "%|percent|per cent|pct|pc",
+    "USD": "us dollars|u s . dollars",
+}.items():
+    for _phrase in _phrases.split("|"):
+        PHRASES.setdefault(_phrase.split()[0], []).append((_phrase.split(), _unit))
+
+# Words that are a percentage and a direction at once.
+MULTIPLES = {
+    word: change
+    for change, words in {
+        100: "doubled doubles doubling",
+        200: "tripled triples tripling trebled",
+        300: "quadrupled",
+        -50: "halved halves halving",
+    }.items()
+    for word in words.split()
+}
