@@ -1,0 +1,83 @@
+"""The `cilab` command. Each command is a module, imported only when it is used."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from cilab import __version__
+from cilab.cli.output import complain
+from cilab.errors import LabError, did_you_mean
+
+GOOD, BAD, COULD_NOT_RUN, INTERRUPTED = 0, 1, 2, 130
+
+COMMANDS = {
+    "check": "show your progress through the lab, and the next step",
+    "break": "plant a practice fault on a throwaway branch",
+    "drill": "run a workflow under faults, and say whether it goes red when it should",
+    "eval": "score the cases into a pass rate",
+    "compare": "say whether a change helped: before against after",
+    "gate": "hold today's results to the baseline",
+    "audit": "find the bad answers that the cases would let through",
+    "flag": "review stored outputs, and turn a bad one into a case",
+    "experiments": "list the stored experiments, or show one",
+    "secrets": "scan the history of HEAD for keys",
+    "pipeline": "run secrets, lint, tests and gate, and stop at the first failure",
+    "setup": "install missing programs, and say what is ready",
+    "new": "write a student copy of the lab",
+    "grade": "mark one submission",
+    "class": "collect and mark a whole class",
+    "demo": "build a made-up class, and open its dashboard",
+}
+_MODULES = {"break": "break_", "class": "class_"}  # Python keywords
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    return exit_code_of(lambda: _dispatch(sys.argv[1:] if arguments is None else arguments))
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    if not arguments or arguments[0] in ("-h", "--help"):
+        listing = "\n".join(f"  {name:<12} {purpose}" for name, purpose in COMMANDS.items())
+        print(f"usage: cilab COMMAND [options]\n\n{listing}\n\nFor more: cilab COMMAND --help")
+        return GOOD if arguments else COULD_NOT_RUN
+    name = arguments[0]
+    if name == "--version":
+        print(f"cilab {__version__}")
+        return GOOD
+    if name not in COMMANDS:
+        raise LabError(f'cilab has no command "{name}". {did_you_mean(name, COMMANDS)}')
+    command = importlib.import_module(f"cilab.cli.{_MODULES.get(name, name)}")
+    parser = Parser(prog=f"cilab {name}", description=COMMANDS[name])
+    command.add_arguments(parser)
+    return int(command.run(parser.parse_args(arguments[1:])))
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise LabError(f"{message}. See {self.prog} --help.")
+
+
+def exit_code_of(command: Callable[[], int | None]) -> int:
+    """Run a command, and turn each way that it can end into a message and an exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code = command() or GOOD
+        sys.stdout.flush()
+        return code
+    except LabError as error:
+        complain(f"error: {error}")
+    except KeyboardInterrupt as interruption:
+        complain(f"Interrupted. {interruption}")
+        return INTERRUPTED
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            complain(f"error: {error.filename or 'the system said'}: {error.strerror or error}")
+        if error.filename is None:  # keeps Python from failing again as it flushes on the way out
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return COULD_NOT_RUN

@@ -1,0 +1,59 @@
+"""cilab experiments"""
+
+import argparse
+from itertools import islice
+
+from cilab.cli import GOOD, running
+from cilab.cli import options as shared
+from cilab.cli.output import say
+from cilab.errors import LabError
+from cilab.escaping import one_line
+from cilab.experiments import store
+from cilab.experiments.metrics import built_in_metrics, custom_metrics
+from cilab.experiments.reports import text
+from cilab.experiments.reports.data import results_data
+from cilab.experiments.results import Results
+from cilab.experiments.suite import project_root
+
+LISTED = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", help="the one to show")
+    parser.add_argument("--all", action="store_true", help=f"list more than the latest {LISTED}")
+    shared.add_reports(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    root = project_root()
+    if options.name:
+        results = Results(store.load(root, options.name))
+        metrics = built_in_metrics(results) | custom_metrics(results, root)
+        running.save_reports(options, root, results, metrics)
+        plan = results.experiment.plan
+        say(f"{options.name}: {plan.target}, {plan.when}", f"Prompt: {one_line(plan.prompt)}", "")
+        say(*text.result_lines(results, metrics), *filter(None, [_unfinished(results)]))
+        return GOOD
+    if options.html or options.junit:
+        raise LabError("Name the experiment to report on: cilab experiments NAME --html FILE")
+
+    listed = []
+    for experiment in islice(store.readable(root), None if options.all else LISTED):
+        results = Results(experiment)
+        listed.append(
+            results_data(results, built_in_metrics(results)) | {"cases": len(results.cases)}
+        )
+        say(
+            f"{experiment.name:<36}  {experiment.plan.when}  {text.rate(results.counts)}  {_unfinished(results)}".rstrip()
+        )
+    shared.save_json(options, lambda: {"experiments": listed})
+    if (others := len(store.names(root)) - len(listed)) > 0:
+        say(f"{others} more are older (--all lists them) or cannot be read.")
+    elif not listed:
+        say("No experiment is stored here yet. Run cilab eval first.")
+    return GOOD
+
+
+def _unfinished(results: Results) -> str:
+    total = results.experiment.plan.trial_count
+    return "" if results.complete else f"Unfinished: {results.finished} of {total} trials ran."

@@ -1,0 +1,80 @@
+"""What the commands that run trials share: progress, advice on resuming, and reports."""
+
+import argparse
+from pathlib import Path
+
+from cilab import files
+from cilab.checks.rules import JUDGE
+from cilab.cli.options import save_json
+from cilab.cli.output import progress_bar, say
+from cilab.errors import LabError
+from cilab.experiments.reports.data import results_data
+from cilab.experiments.results import Results
+from cilab.experiments.runner import Run, Setup
+from cilab.experiments.suite import Suite
+
+
+def setup_from(options: argparse.Namespace, seed: int, repeats: int) -> Setup:
+    return Setup(
+        seed=seed, repeats=repeats, live=options.live, jobs=options.jobs, timeout=options.timeout
+    )
+
+
+def calls_per_repeat(suite: Suite) -> int:
+    return sum(1 + (JUDGE in case.checks) for case in suite.cases)
+
+
+def announce_calls(suite: Suite, rounds: int) -> None:
+    """Before a live run: what it may cost."""
+    from cilab.models import settings
+
+    hosted = settings.from_environment()
+    calls = rounds * calls_per_repeat(suite)
+    pace = (
+        f", which takes up to {calls / hosted.per_minute:.1f} minutes" if hosted.per_minute else ""
+    )
+    say(f"This may make up to {calls:,} calls to {hosted.model}{pace}.")
+    if hosted.on_google and calls > settings.FREE_PER_DAY:
+        say(
+            f"The free tier allows about {settings.FREE_PER_DAY} a day. A run that is stopped can be resumed."
+        )
+
+
+def finish(run: Run, resume_with: str = "") -> Results:
+    """Run the missing trials. If that stops early, say how to carry on."""
+
+    def kept() -> str:
+        done, total = run.results.finished, run.experiment.plan.trial_count
+        return (
+            f"{done} of {total} trials are saved. To finish: {resume_with}" if resume_with else ""
+        )
+
+    try:
+        with progress_bar("Trials") as report:
+            return run.finish(report)
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt(kept()) from None
+    except LabError as error:
+        raise LabError(f"{error}\n{kept()}") from None
+
+
+def save_reports(
+    options: argparse.Namespace,
+    root: Path,
+    results: Results,
+    metrics: dict[str, float],
+    more: dict[str, object] | None = None,
+) -> None:
+    save_json(options, lambda: results_data(results, metrics) | (more or {}))
+    save_junit(options, results)
+    if options.html:
+        from cilab.experiments.reports.html import results_page
+
+        files.write(options.html, results_page(root, results, metrics))
+
+
+def save_junit(options: argparse.Namespace, *runs: Results) -> None:
+    if options.junit:
+        from cilab.experiments.reports.junit import junit_xml
+
+        files.write(options.junit, junit_xml(*runs))

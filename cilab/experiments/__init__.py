@@ -1,0 +1,1 @@
+"""Cases, running and storing trials, statistics, comparison, the gate and reports."""

@@ -1,0 +1,94 @@
+"""The three formats of a cases file: a JSON list, JSON Lines and CSV."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from cilab.errors import LabError
+
+LIST_KEYS = ("mentions", "avoids", "one_of")
+LIST_JOINER = "|"
+_INPUT_KEYS = ("input", "input_file")
+
+Record = dict[str, Any]
+
+
+def format_of(name: str, text: str) -> str:
+    if name.lower().endswith((".csv", ".tsv")):
+        return "csv"
+    if name.lower().endswith((".jsonl", ".ndjson")) and not text.lstrip().startswith("["):
+        return "lines"
+    return "list"
+
+
+def read_records(name: str, text: str) -> Iterator[tuple[int | None, Any]]:
+    """Each record, with its line where the format has one record to a line."""
+    kind = format_of(name, text)
+    if not text.strip():
+        return
+    if kind == "csv":
+        from cilab.tables import read_table
+
+        for line, cells in read_table(text, name, _INPUT_KEYS).rows:
+            yield line, {key: from_cell(key, cell) for key, cell in cells.items()}
+    elif kind == "lines":
+        for line, row in enumerate(text.split("\n"), 1):
+            if row.strip():
+                yield line, _json(row, name, line)
+    else:
+        records = _json(text, name, 1)
+        if not isinstance(records, list):
+            raise LabError(f"{name}: the cases must be a JSON list. Put [ and ] around them.")
+        records.reverse()
+        while records:  # handed over one by one, so that a large file is not held twice
+            yield None, records.pop()
+
+
+def from_cell(key: str, cell: str) -> str | list[str]:
+    return [item for item in cell.split(LIST_JOINER) if item.strip()] if key in LIST_KEYS else cell
+
+
+def with_record_added(name: str, text: str, record: Record) -> str:
+    """The file with one more case, and the rest as its author wrote it."""
+    kind = format_of(name, text)
+    if kind == "csv":
+        from cilab.tables import with_row_added
+
+        cells = {
+            key: LIST_JOINER.join(value) if key in LIST_KEYS else str(value)
+            for key, value in record.items()
+        }
+        return with_row_added(text, name, _INPUT_KEYS, cells)
+    if kind == "lines":
+        return f"{text.rstrip()}\n{json.dumps(record, ensure_ascii=False)}\n"
+    entry = json.dumps(record, ensure_ascii=False, indent=2).replace("\n", "\n  ")
+    return f"{text.rstrip().removesuffix(']').rstrip()},\n  {entry}\n]\n"
+
+
+def _no_repeated_keys(pairs: list[tuple[str, Any]]) -> Record:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        keys = sorted(key for key, _ in pairs)
+        repeated = next(key for key, after in zip(keys, keys[1:], strict=False) if key == after)
+        raise ValueError(f'case "{record.get("id", "with no id")}" has "{repeated}" twice')
+    return record
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_no_repeated_keys)
+
+
+def _json(text: str, name: str, first_line: int) -> Any:
+    try:
+        value = _DECODER.decode(text)
+        if "\\ud" in text or "\\uD" in text:
+            json.dumps(value, ensure_ascii=False).encode()  # half an emoji could not be stored
+        return value
+    except json.JSONDecodeError as error:
+        raise LabError(
+            f"{name}, line {first_line + error.lineno - 1}: not valid JSON ({error.msg}). "
+            "Look for a missing or extra comma, quote or bracket."
+        ) from None
+    except RecursionError:
+        raise LabError(f"{name}: the JSON is nested too deeply. Flatten it.") from None
+    except ValueError as error:
+        raise LabError(f"{name}: {error}. Remove one.") from None

@@ -1,0 +1,121 @@
+"""Before against after, on the same cases."""
+
+from collections.abc import Callable
+
+import msgspec
+
+from cilab.errors import LabError
+from cilab.escaping import percent, plural
+from cilab.experiments import verdicts
+from cilab.experiments.results import Results
+from cilab.experiments.runner import Run
+from cilab.experiments.stats import Pair
+from cilab.experiments.store import Trial
+
+MAX_ERROR_RATE = 0.10
+
+
+class Comparison(msgspec.Struct):
+    before: Results
+    after: Results
+    verdict: verdicts.Verdict
+    better_cases: list[str]
+    worse_cases: list[str]
+
+    @property
+    def calls(self) -> int:
+        return self.before.finished + self.after.finished
+
+    @property
+    def sentence(self) -> str:
+        if self.verdict.name == verdicts.CANNOT_TELL:
+            repeats = min(side.experiment.plan.repeats for side in (self.before, self.after))
+            needed = verdicts.repeats_to_settle(self.verdict.change, repeats)
+            return (
+                f"{plural(repeats, 'repeat')} cannot tell a real change from luck. "
+                f"About {needed} should settle it: --repeats {needed}."
+            )
+        return {
+            verdicts.BETTER: "The change helped: the rise is more than luck would explain.",
+            verdicts.WORSE: "The change hurt: the fall is more than luck would explain.",
+            verdicts.MOVED: "The change helped some cases and hurt others.",
+            verdicts.SAME: "Nothing much changed: a difference of 15 points or more is ruled out.",
+        }[self.verdict.name]
+
+    def examples(self) -> dict[str, tuple[Trial, Trial]]:
+        """For each case that changed, a trial from before and one from after that show how."""
+        improved = dict.fromkeys(self.better_cases, True) | dict.fromkeys(self.worse_cases, False)
+        if not improved:
+            return {}
+        before = _first_trials(self.before, {case: not up for case, up in improved.items()})
+        after = _first_trials(self.after, improved)
+        return {case: (before[case], after[case]) for case in improved}
+
+
+def _first_trials(results: Results, passed: dict[str, bool]) -> dict[str, Trial]:
+    found: dict[str, Trial] = {}
+    for trial in results.experiment.trials():
+        if passed.get(trial.case) == trial.passed:
+            if trial.case not in found or trial.repeat < found[trial.case].repeat:
+                found[trial.case] = trial
+    return found
+
+
+def compare(
+    before: Results, after: Results, *, many_looks: bool = False, last_look: bool = True
+) -> Comparison:
+    _require_comparable(before, after)
+    ids = list(before.cases)
+    sides = [(before.cases[case], after.cases[case]) for case in ids]
+    pairs: list[Pair] = [((old.passed, old.total), (new.passed, new.total)) for old, new in sides]
+    verdict = verdicts.decide(pairs, many_looks=many_looks, last_look=last_look)
+    if verdict.name in (verdicts.BETTER, verdicts.WORSE) and any(
+        a.errors or b.errors for a, b in sides
+    ):
+        # A few failed calls on one side must not be what decides it.
+        forgiven: list[Pair] = [
+            ((a.total - a.failed, a.total), (b.total - b.failed, b.total)) for a, b in sides
+        ]
+        if (
+            verdicts.decide(forgiven, many_looks=many_looks, last_look=last_look).name
+            != verdict.name
+        ):
+            verdict.name = verdicts.CANNOT_TELL
+    return Comparison(
+        before, after, verdict, [ids[i] for i in verdict.rose], [ids[i] for i in verdict.fell]
+    )
+
+
+def compare_early(
+    before: Run, after: Run, max_repeats: int, finish: Callable[[Run], Results]
+) -> Comparison:
+    """Add repeats to both sides in rounds, and stop at the first verdict."""
+    reached = max(before.experiment.plan.repeats, after.experiment.plan.repeats)
+    for look in verdicts.looks(max(max_repeats, reached)):
+        if look < reached:
+            continue
+        before.experiment.set_repeats(look)
+        after.experiment.set_repeats(look)
+        result = compare(
+            finish(before), finish(after), many_looks=True, last_look=look >= max_repeats
+        )
+        if result.verdict.name != verdicts.CANNOT_TELL:
+            break
+    return result
+
+
+def _require_comparable(before: Results, after: Results) -> None:
+    if before.experiment.plan.cases_digest != after.experiment.plan.cases_digest:
+        raise LabError(
+            f'"{before.experiment.name}" and "{after.experiment.name}" ran different cases or '
+            "checks, so their rates cannot be compared. Run both on one cases file."
+        )
+    for side in (before, after):
+        name, counts = side.experiment.name, side.counts
+        if not side.complete:
+            raise LabError(f'"{name}" is unfinished. Finish it: cilab eval --resume --name {name}')
+        if counts.error_rate > MAX_ERROR_RATE:
+            raise LabError(
+                f'{percent(counts.error_rate)} of the trials in "{name}" were errors, too many to '
+                f"compare (the limit is {MAX_ERROR_RATE:.0%}). The first: {side.first_error}"
+            )

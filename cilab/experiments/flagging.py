@@ -1,0 +1,53 @@
+"""Turns an output that a person calls bad into a new case."""
+
+import heapq
+from pathlib import Path
+from random import Random
+
+from cilab import files
+from cilab.checks.rules import JUDGE
+from cilab.errors import LabError
+from cilab.experiments.audit import without_judge
+from cilab.experiments.case_files import Record, with_record_added
+from cilab.experiments.cases import Case, parse_case, parse_cases
+from cilab.experiments.store import Experiment, Trial
+from cilab.experiments.suite import MAX_FILE_BYTES, Suite, input_reader
+
+
+def sample(experiment: Experiment, size: int, seed: int | None) -> list[Trial]:
+    """Distinct outputs at random. Those that passed come first: only a person can fault them."""
+    distinct = {(t.case, t.output): t for t in experiment.trials() if not t.error}
+    chance = Random(seed)
+    in_order = (distinct[key] for key in sorted(distinct))
+    return heapq.nsmallest(size, in_order, key=lambda trial: (not trial.passed, chance.random()))
+
+
+def new_record(suite: Suite, case: Case, trial: Trial, wanted: Record, prompt: str) -> Record:
+    """The old case with the wanted checks added. It must reject the flagged output."""
+    source = {"input_file": case.input_file} if case.input_file else {"input": case.input}
+    record = source | case.checks | wanted
+    new = parse_case(record, 0, input_reader(suite.path, suite.root), suite.custom)
+    if JUDGE not in wanted and not suite.failures(without_judge([new])[0], trial.output, prompt):
+        raise LabError("These checks still accept that output. Add one that it fails.")
+    if (
+        not new.example
+        and case.example
+        and not suite.failures(without_judge([new])[0], case.example, prompt)
+    ):
+        new.example = case.example
+    return source | new.checks | ({"example": new.example} if new.example else {})
+
+
+def add_case(suite: Suite, origin: str, record: Record) -> str:
+    """Append to the cases file as it is now, and return the new id."""
+    path: Path = suite.path
+    read_input = input_reader(path, suite.root)
+    with files.locked(suite.root, "cases"):
+        text = files.read_text(path, MAX_FILE_BYTES)
+        taken = {case.id for case in parse_cases(str(path), text, read_input, suite.custom)}
+        ids = (f"{origin[:150]}-flagged-{number}" for number in range(1, len(taken) + 2))
+        case_id = next(candidate for candidate in ids if candidate not in taken)
+        updated = with_record_added(str(path), text, {"id": case_id} | record)
+        parse_cases(str(path), updated, read_input, suite.custom)
+        files.write(path, updated)
+    return case_id

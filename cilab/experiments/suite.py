@@ -1,0 +1,99 @@
+"""A cases file together with its custom checks: everything needed to score an output."""
+
+import os.path
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from cilab import files, lab
+from cilab.checks.rules import JUDGE, NON_EMPTY, RULES, Answer, built_in_failures
+from cilab.errors import LabError, describe
+from cilab.experiments.cases import FIELDS, Case, parse_cases
+from cilab.experiments.user_code import public_functions
+
+MAX_FILE_BYTES = 50 * files.MB
+CHECKS_FILE, METRICS_FILE = "my_checks.py", "my_metrics.py"
+
+
+class Suite(msgspec.Struct):
+    path: Path
+    root: Path
+    cases: list[Case]
+    custom: dict[str, Callable[[str, Any], object]]
+
+    def failures(self, case: Case, output: str, prompt: str) -> dict[str, str]:
+        """Each check that the output fails, with its reason. Raises if a check cannot run."""
+        failures = built_in_failures(Answer(output, case.input, case.checks), prompt)
+        if NON_EMPTY in failures:
+            return failures
+        for name, check in self.custom.items():
+            if name in case.checks and (
+                reason := run_custom(name, check, output, case.checks[name])
+            ):
+                failures[name] = reason
+        if JUDGE in case.checks and not failures:
+            from cilab.models.judge import judge
+
+            if reason := judge(case.checks[JUDGE], case.input, output):
+                failures[JUDGE] = reason
+        return failures
+
+    def with_cases(self, cases: list[Case]) -> "Suite":
+        return msgspec.structs.replace(self, cases=cases)
+
+
+def run_custom(
+    name: str, check: Callable[[str, Any], object], output: str, value: object
+) -> str | None:
+    try:
+        reason = check(output, value)
+    except LabError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise LabError(f"the check {name} raised {describe(error)}") from None
+    # True and False are refused: either could be meant as a pass.
+    if reason is None or (isinstance(reason, str) and reason.strip()):
+        return reason
+    raise LabError(f"the check {name} returned {reason!r:.40}; return None to pass, or a reason")
+
+
+def project_root() -> Path:
+    return lab.find_lab() or Path.cwd().resolve()
+
+
+def companion(cases_path: Path, root: Path, name: str) -> Path:
+    """A file of checks or metrics: the one beside the cases, or else the lab's."""
+    beside = cases_path.parent / name
+    return beside if beside.is_file() else root / "evals" / name
+
+
+def load_suite(path: Path | None, root: Path) -> Suite:
+    if path is None:
+        path = root / lab.CASES
+        if not lab.is_lab(root) and not path.exists():
+            raise LabError("This folder is not in a lab. Name a cases file, and a --target.")
+    elif not path.exists() and (root / path).exists():
+        path = root / path
+    text = files.read_text(path, MAX_FILE_BYTES)
+    checks_path = companion(path, root, CHECKS_FILE)
+    custom = public_functions(checks_path)
+    if taken := sorted(custom.keys() & {*RULES, *FIELDS, JUDGE}):
+        raise LabError(f'{checks_path}: "{taken[0]}" is a built-in key. Rename your function.')
+    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    return Suite(
+        path, root, parse_cases(str(shown), text, input_reader(path, root), custom), custom
+    )
+
+
+def input_reader(cases_path: Path, root: Path) -> Callable[[str], str]:
+    folders = [lab.find_lab(cases_path.parent) or cases_path.parent, root]
+
+    @cache
+    def read_input(name: str) -> str:
+        found = (folder / name for folder in folders if os.path.exists(folder / name))
+        return files.read_text(next(found, folders[0] / name))
+
+    return read_input

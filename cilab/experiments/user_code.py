@@ -1,0 +1,74 @@
+"""Loads a user's Python files: targets, custom checks and metrics."""
+
+import sys
+import types
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from cilab import files
+from cilab.errors import LabError, describe
+
+
+def load_file(path: Path) -> types.ModuleType:
+    """From source: cached bytecode misses an edit of the same size made in the same second."""
+    source = files.read_bytes(path, 5 * files.MB)
+    module = types.ModuleType(path.stem)
+    module.__file__ = str(path.resolve())
+    add_import_folder(path.resolve().parent)
+    sys.modules.setdefault(path.stem, module)
+    try:
+        exec(compile(source, path, "exec", dont_inherit=True), module.__dict__)
+    except (Exception, SystemExit) as error:
+        raise LabError(f"{path} could not be loaded: {describe(error)}. Mend it first.") from None
+    return module
+
+
+def add_import_folder(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.insert(0, str(folder))
+
+
+def public_functions(path: Path) -> dict[str, Callable[..., Any]]:
+    """Those defined in the file, if there is one, whose names do not start with an underscore."""
+    if not path.is_file():
+        return {}
+    module = load_file(path)
+    return {
+        name: value
+        for name, value in vars(module).items()
+        if callable(value)
+        and not isinstance(value, type)
+        and getattr(value, "__module__", None) == module.__name__
+        and not name.startswith("_")
+    }
+
+
+def function_outlines(source: str) -> dict[str, list[str]]:
+    """What each top-level function does, without its layout, comments or docstring.
+
+    An outline also covers the helpers and constants that the function names.
+    """
+    import ast
+
+    defined: dict[str, ast.AST] = {}
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.FunctionDef):
+            node.body = node.body[ast.get_docstring(node) is not None :]
+            defined[node.name] = ast.Module(node.body, [])
+        elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
+            defined[node.targets[0].id] = node.value
+
+    def outline(name: str) -> list[str]:
+        parts, needed = [], [name]
+        for needed_name in needed:
+            for node in ast.walk(defined[needed_name]):
+                if isinstance(node, ast.Name) and node.id in defined and node.id not in needed:
+                    needed.append(node.id)
+                value = node.value if isinstance(node, ast.Constant) else None
+                if value != "":  # Python versions differ in the empty pieces of an f-string
+                    label = getattr(node, "id", getattr(node, "attr", value))
+                    parts.append(f"{type(node).__name__} {label!r}")
+        return parts
+
+    return {name: outline(name) for name, node in defined.items() if isinstance(node, ast.Module)}

@@ -1,0 +1,65 @@
+"""Decides what two sets of counts say: better, worse, moved, same or cannot-tell."""
+
+import math
+from collections.abc import Sequence
+
+import msgspec
+
+from cilab.experiments.stats import Z_95, Difference, Pair, difference, fisher_rise
+
+BETTER, WORSE, MOVED, SAME, CANNOT_TELL = "better", "worse", "moved", "same", "cannot-tell"
+
+MATTERS = 0.15  # "same" rules out a change of this size
+SINGLE_LOOK_Z = 2.05  # 4% of false alarms, which leaves room under 5% for "moved"
+MANY_LOOKS_Z = 2.7
+CASE_ALPHA = 0.05  # shared among the cases
+OPPOSING_P = 0.1
+SAME_FROM_REPEATS = 20
+_LOOKS = (4, 6, 8, 10, *range(12, 41, 4))
+_Z_80_POWER = 0.84
+
+
+class Verdict(msgspec.Struct):
+    name: str
+    change: Difference
+    rose: list[int]  # positions of cases
+    fell: list[int]
+
+
+def looks(max_repeats: int) -> list[int]:
+    """The repeats at which an early-stopping comparison checks for an answer."""
+    return [look for look in _LOOKS if look < max_repeats] + [max_repeats]
+
+
+def decide(pairs: Sequence[Pair], *, many_looks: bool = False, last_look: bool = True) -> Verdict:
+    change = difference(pairs)
+    rises = [fisher_rise(before, after) for before, after in pairs]
+    falls = [fisher_rise(after, before) for before, after in pairs]
+    alpha = CASE_ALPHA / len(pairs)
+    rose = [index for index, p in enumerate(rises) if p <= alpha]
+    fell = [index for index, p in enumerate(falls) if p <= alpha]
+    z, needed = (change.z, MANY_LOOKS_Z) if many_looks else (change.corrected_z, SINGLE_LOOK_Z)
+
+    name = CANNOT_TELL
+    if rose and fell:
+        name = MOVED
+    elif abs(z) > needed:
+        # A case that leans the other way may yet make this "moved", so wait for it.
+        if last_look or min(falls if z > 0 else rises) > OPPOSING_P:
+            name = BETTER if z > 0 else WORSE
+    elif abs(change.size) + needed * change.standard_error < MATTERS:
+        if last_look or (pairs[0][0][1] >= SAME_FROM_REPEATS and not rose and not fell):
+            name = SAME
+    return Verdict(name, change, rose, fell)
+
+
+def repeats_to_settle(change: Difference, repeats: int) -> int:
+    """Enough to confirm the difference seen, or to rule out one that matters, four times in five."""
+    gap = max(abs(change.size), MATTERS - abs(change.size))
+    factor = ((SINGLE_LOOK_Z + _Z_80_POWER) * change.standard_error / gap) ** 2
+    return max(math.ceil(repeats * factor), 2 * repeats)
+
+
+def interval(change: Difference) -> tuple[float, float]:
+    half = Z_95 * change.standard_error
+    return max(change.size - half, -1), min(change.size + half, 1)
