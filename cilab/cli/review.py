@@ -1,0 +1,56 @@
+"""The command line of review_diff.py."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cilab.cli import Parser
+from cilab.cli import options as shared
+from cilab.cli.output import job_summary, say
+from cilab.errors import LabError, describe
+from cilab.review.comment import post_comment
+from cilab.review.markdown import failure_markdown, review_markdown
+from cilab.review.masking import mask
+from cilab.review.verifying import Review
+
+MAX_SUMMARY_CHARACTERS = 200_000
+
+
+def read_options() -> argparse.Namespace:
+    parser = Parser(description="Review a diff, and print the review as Markdown.")
+    parser.add_argument("diff", nargs="?", type=Path, help="default: standard input")
+    parser.add_argument(
+        "--comment",
+        type=shared.whole_number(1, 10**9),
+        metavar="PR",
+        help="also post it on this pull request",
+    )
+    shared.add_json(parser)
+    return parser.parse_args()
+
+
+@contextmanager
+def failure_reported(options: argparse.Namespace) -> Iterator[None]:
+    """If the review fails, an earlier all-clear must not stay on the pull request."""
+    try:
+        yield
+    except Exception as error:
+        reason = mask(describe(error))
+        job_summary(lambda: failure_markdown(reason))
+        if options.comment:
+            try:
+                post_comment(options.comment, failure_markdown(reason))
+            except LabError as second:
+                reason += f"\nThe pull request could not be told: {second}"
+        raise LabError(f"The review failed. {reason}") from None
+
+
+def publish(review: Review, options: argparse.Namespace) -> None:
+    markdown = review_markdown(review)
+    say(markdown)  # first, so that it is in the log even if posting fails
+    if len(markdown) <= MAX_SUMMARY_CHARACTERS:
+        job_summary(lambda: markdown)
+    shared.save_json(options, lambda: review)
+    if options.comment:
+        post_comment(options.comment, markdown)

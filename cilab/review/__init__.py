@@ -1,0 +1,1 @@
+"""A diff goes in; verified findings and a comment come out."""

@@ -1,0 +1,80 @@
+"""Checks each claim's quote against the diff, and gives it its true file and line."""
+
+import re
+from bisect import bisect_right
+from itertools import accumulate
+
+import msgspec
+
+from cilab.review.asking import Claim
+from cilab.review.diffs import ChangedFile, Diff, Line
+from cilab.review.masking import mask
+
+_NUMBER_AND_MARK = re.compile(r"(?m)^[ \t]*(?:\d+ )?[-+ ]")
+
+
+class Finding(msgspec.Struct, frozen=True, order=True):
+    file: str
+    line: int
+    quote: str
+    problem: str
+    verified: bool
+    removed: bool = False
+
+
+class Review(msgspec.Struct):
+    findings: list[Finding]
+    reviewed: list[str]
+    skipped: list[tuple[str, str]]
+
+
+class _Side:
+    """One side of a file's changes as a single string, so that a quote can span lines."""
+
+    def __init__(self, file: ChangedFile, without: str) -> None:
+        self.path = file.path
+        self._lines = [
+            line
+            for hunk in file.hunks
+            for line in hunk
+            if line.mark != without and line.text.strip()
+        ]
+        texts = [_squeezed(line.text) for line in self._lines]
+        self._text = " ".join(texts)
+        self._starts = [0, *accumulate(len(text) + 1 for text in texts)]
+
+    def lines_with(self, quote: str) -> list[Line]:
+        found = []
+        at = self._text.find(quote)
+        while at >= 0:
+            index = bisect_right(self._starts, at) - 1
+            found.append(self._lines[index])
+            at = self._text.find(quote, self._starts[index + 1])
+        return found
+
+
+def verify(claims: list[Claim], diff: Diff) -> Review:
+    sides = [_Side(file, without) for file in diff.files for without in "-+"] if claims else []
+    findings = {_locate(claim, sides) for claim in claims}
+    return Review(sorted(findings), [file.path for file in diff.files], diff.skipped)
+
+
+def _locate(claim: Claim, sides: list[_Side]) -> Finding:
+    problem = mask(claim.problem)
+    cited = [side for side in sides if side.path in (claim.file, claim.file.partition("/")[2])]
+    spellings = (claim.quote, _NUMBER_AND_MARK.sub("", claim.quote), claim.quote.strip("` \n"))
+    for candidates in (cited, sides):
+        for quote in dict.fromkeys(filter(None, map(_squeezed, spellings))):
+            hits = [(side.path, line) for side in candidates for line in side.lines_with(quote)]
+            if len({path for path, _ in hits}) == 1:
+                path, line = min(
+                    hits, key=lambda hit: (abs(hit[1].number - claim.line), hit[1].mark == "-")
+                )
+                return Finding(
+                    path, line.number, line.text.strip(), problem, True, line.mark == "-"
+                )
+    return Finding(mask(claim.file), claim.line, mask(claim.quote), problem, False)
+
+
+def _squeezed(text: str) -> str:
+    return " ".join(text.split())
