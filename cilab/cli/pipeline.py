@@ -1,0 +1,39 @@
+"""cilab pipeline"""
+
+import argparse
+import subprocess
+import sys
+
+from cilab.cli import BAD, COULD_NOT_RUN, GOOD
+from cilab.cli import options as shared
+from cilab.cli.output import say
+from cilab.lab import require_lab
+
+# The same stages as ci.yml: what cannot be undone first, and what costs money last.
+STAGES = {
+    "secrets": ["cilab", "secrets"],
+    "lint": ["ruff", "check", "."],
+    "tests": ["pytest", "-q"],
+    "gate": ["cilab", "gate"],
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--live", action="store_true", help="run the gate on the hosted model")
+    shared.add_json(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    lab = require_lab()
+    outcomes = dict.fromkeys(STAGES, "not run")
+    code = GOOD
+    for name, command in STAGES.items():
+        say(f"== {name}")
+        live = ["--live"] if options.live and name == "gate" else []
+        code = subprocess.run([sys.executable, "-m", *command, *live], cwd=lab).returncode
+        outcomes[name] = {GOOD: "passed", BAD: "failed"}.get(code, "could not run")
+        if code != GOOD:
+            break
+    shared.save_json(options, lambda: {"ok": code == GOOD, "stages": outcomes})
+    say("", *(f"  {name:<8} {outcome}" for name, outcome in outcomes.items()))
+    return code if code in (GOOD, BAD) else COULD_NOT_RUN
