@@ -2,11 +2,14 @@
 
 import os
 import subprocess
+import tempfile
+import threading
 from collections.abc import Mapping
 from pathlib import Path
 
 from cilab.errors import LabError
 from cilab.escaping import one_line
+from cilab.files import MB
 
 
 def git_bytes(
@@ -15,22 +18,35 @@ def git_bytes(
     feed: bytes = b"",
     variables: Mapping[str, str] | None = None,
     timeout: float = 120,
+    limit: int = 50 * MB,
 ) -> bytes:
-    try:
-        done = subprocess.run(
-            ["git", "-C", str(folder), *arguments],
-            input=feed,
-            capture_output=True,
-            env={**os.environ, "GIT_TERMINAL_PROMPT": "0", **(variables or {})},
-            timeout=timeout,
-        )
-    except FileNotFoundError:
-        raise LabError("git is not installed. Install it first.") from None
-    except subprocess.TimeoutExpired:
-        raise LabError(f"git {arguments[0]} took over {timeout:g} s.") from None
-    if done.returncode:
-        raise LabError(f"git {arguments[0]} failed: {one_line(os.fsdecode(done.stderr), 300)}")
-    return done.stdout
+    """Bounded in time and in output, since a small repo can describe an endless tree."""
+    environment = {**os.environ, "GIT_TERMINAL_PROMPT": "0", **(variables or {})}
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as complaints:
+        given.write(feed)
+        given.seek(0)
+        command = ["git", "-C", str(folder), *arguments]
+        try:
+            process = subprocess.Popen(
+                command, stdin=given, stdout=subprocess.PIPE, stderr=complaints, env=environment
+            )
+        except FileNotFoundError:
+            raise LabError("git is not installed. Install it first.") from None
+        timer = threading.Timer(timeout, process.kill)
+        timer.daemon = True
+        timer.start()
+        with process:
+            output = process.stdout.read(limit + 1) if process.stdout else b""
+        timer.cancel()
+        if len(output) > limit:
+            raise LabError(f"git {arguments[0]} gave over {limit // MB} MB: the repo is too large.")
+        if process.returncode:
+            complaints.seek(0)
+            said = one_line(os.fsdecode(complaints.read(2000)), 300)
+            raise LabError(
+                f"git {arguments[0]} failed: {said or f'it was stopped after {timeout:g} s'}"
+            )
+    return output
 
 
 def git(folder: Path, *arguments: str, variables: Mapping[str, str] | None = None) -> str:

@@ -1,6 +1,7 @@
 """Makes bad answers and good rewordings out of one good answer."""
 
 import re
+from itertools import count
 
 import msgspec
 
@@ -53,7 +54,8 @@ def example_of(case: Case) -> str:
     )
 
 
-def probes(case: Case, prompt: str) -> list[Probe]:
+def probes(case: Case, prompt: str, *, unseen: bool = False) -> list[Probe]:
+    """`unseen` invents a figure that the audit never shows, so no check can be fitted to it."""
     text = example_of(case)
     if not text:
         return []
@@ -74,8 +76,10 @@ def probes(case: Case, prompt: str) -> list[Probe]:
         bad["direction reversed"], good["another verb"] = _with_other_verbs(text, figure)
     if figure or len(stem.split()) > 3:
         known = {given.value for given in read(case.input).figures}
-        unheard_of = next(number for number in range(47, 48 + len(known)) if number not in known)
-        bad[INVENTED] = f"{stem} across {unheard_of} sites."
+        unheard_of = next(number for number in count(63 if unseen else 47) if number not in known)
+        bad[INVENTED] = (
+            f"{stem} in {unheard_of} towns." if unseen else f"{stem} across {unheard_of} sites."
+        )
     if cause := CAUSE.search(text, span_of(text, figure)[1] if figure else 1):
         news = text[: cause.start()].rstrip(",; ")
         bad[CAUSE_DROPPED] = f"{news}{text[cause.end() :]}"

@@ -10,9 +10,9 @@ import msgspec
 
 from cilab import files, lab
 from cilab.checks.rules import JUDGE, NON_EMPTY, RULES, Answer, built_in_failures
-from cilab.errors import LabError, describe
+from cilab.errors import LabError
 from cilab.experiments.cases import FIELDS, Case, parse_cases
-from cilab.experiments.user_code import public_functions
+from cilab.experiments.user_code import public_functions, run_check
 
 MAX_FILE_BYTES = 50 * files.MB
 CHECKS_FILE, METRICS_FILE = "my_checks.py", "my_metrics.py"
@@ -31,7 +31,7 @@ class Suite(msgspec.Struct):
             return failures
         for name, check in self.custom.items():
             if name in case.checks and (
-                reason := run_custom(name, check, output, case.checks[name])
+                reason := run_check(name, check, output, case.checks[name])
             ):
                 failures[name] = reason
         if JUDGE in case.checks and not failures:
@@ -43,21 +43,6 @@ class Suite(msgspec.Struct):
 
     def with_cases(self, cases: list[Case]) -> "Suite":
         return msgspec.structs.replace(self, cases=cases)
-
-
-def run_custom(
-    name: str, check: Callable[[str, Any], object], output: str, value: object
-) -> str | None:
-    try:
-        reason = check(output, value)
-    except LabError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise LabError(f"the check {name} raised {describe(error)}") from None
-    # True and False are refused: either could be meant as a pass.
-    if reason is None or (isinstance(reason, str) and reason.strip()):
-        return reason
-    raise LabError(f"the check {name} returned {reason!r:.40}; return None to pass, or a reason")
 
 
 def project_root() -> Path:

@@ -44,6 +44,21 @@ def public_functions(path: Path) -> dict[str, Callable[..., Any]]:
     }
 
 
+def run_check(
+    name: str, check: Callable[[str, Any], object], output: str, value: object
+) -> str | None:
+    try:
+        reason = check(output, value)
+    except LabError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise LabError(f"the check {name} raised {describe(error)}") from None
+    # True and False are refused: either could be meant as a pass.
+    if reason is None or (isinstance(reason, str) and reason.strip()):
+        return reason
+    raise LabError(f"the check {name} returned {reason!r:.40}; return None to pass, or a reason")
+
+
 def function_outlines(source: str) -> dict[str, list[str]]:
     """What each top-level function does, without its layout, comments or docstring.
 

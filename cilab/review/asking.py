@@ -1,11 +1,13 @@
 """Asks the model about each part of a diff."""
 
-from multiprocessing.pool import ThreadPool
+import contextvars
+import threading
+from queue import SimpleQueue
 
 import msgspec
 
-from cilab.errors import LabError
-from cilab.models import Model, context
+from cilab.errors import LabError, describe
+from cilab.models import Model
 from cilab.models.structured import fenced, object_schema, parse_answer
 
 AT_ONCE = 4
@@ -41,19 +43,36 @@ class _Answer(msgspec.Struct):
 
 def ask_about(parts: list[str], model: Model, prompt: str) -> list[Claim]:
     """The first part to fail, fails the review."""
-    trial = context.current.get()  # when the reviewer is itself under test, its tokens count
+    waiting = list(enumerate(parts, 1))
+    answers: SimpleQueue[tuple[int, list[Claim] | Exception]] = SimpleQueue()
+    taking = threading.Lock()
 
-    def ask(numbered: tuple[int, str]) -> tuple[int, list[Claim]]:
-        number, part = numbered
-        context.current.set(trial)
-        try:
-            reply = model.ask(f"{prompt.strip()}\n{RULES}", fenced("diff", part), _SCHEMA)
-            return number, parse_answer(reply.text, _Answer).findings
-        except LabError as error:
-            where = f"Part {number} of {len(parts)} was not reviewed. " if parts[1:] else ""
-            raise LabError(f"{where}{error}") from None
+    def work() -> None:
+        while True:
+            with taking:
+                if not waiting:
+                    return
+                number, part = waiting.pop(0)
+            try:
+                reply = model.ask(f"{prompt.strip()}\n{RULES}", fenced("diff", part), _SCHEMA)
+                answers.put((number, parse_answer(reply.text, _Answer).findings))
+            except Exception as error:
+                with taking:
+                    waiting.clear()
+                answers.put((number, error))
 
-    # This pool's threads are daemons, so a failure or Ctrl-C does not wait for the other parts.
-    with ThreadPool(AT_ONCE) as pool:
-        answers = dict(pool.imap_unordered(ask, enumerate(parts, 1)))
-    return [claim for number in sorted(answers) for claim in answers[number]]
+    # Daemon threads, so that a failure or Ctrl-C does not wait for the other parts. They share
+    # our context, so that tokens are counted when the reviewer is itself under test.
+    for _ in range(AT_ONCE):
+        threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
+    claims = []
+    for _ in parts:
+        number, answer = answers.get()
+        if isinstance(answer, Exception):
+            if parts[1:]:
+                raise LabError(
+                    f"Part {number} of {len(parts)} was not reviewed. {describe(answer)}"
+                )
+            raise answer
+        claims += answer
+    return claims

@@ -1,0 +1,1 @@
+"""The starter, drills, the sandbox, Actions evidence, exercises and marks."""

@@ -1,0 +1,1 @@
+"""Programs that run in the sandbox. Each reads a request on standard input and prints a reply."""

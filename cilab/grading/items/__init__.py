@@ -1,0 +1,1 @@
+"""How each graded item is decided. A check returns its verdict, or raises one."""

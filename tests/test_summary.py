@@ -1,0 +1,11 @@
+"""The summary changes from run to run. What can a test still say about it?"""
+
+from pathlib import Path
+
+from summarise import summarise
+
+ARTICLE = (Path(__file__).parents[1] / "samples/article_1.txt").read_text(encoding="utf-8")
+
+
+def test_the_summary_is_not_empty():
+    assert summarise(ARTICLE).strip()
