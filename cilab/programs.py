@@ -12,6 +12,7 @@ from cilab.errors import LabError
 
 STORE_VARIABLE, BIN_VARIABLE = "CILAB_PROGRAM_STORE", "CILAB_BIN"
 MAX_PROGRAM_BYTES = 500 * files.MB
+SETUP_ADVICE = "Run: cilab setup"
 
 
 class Release(msgspec.Struct):

@@ -30,7 +30,6 @@ COMMANDS = {
     "new": "write a student copy of the lab",
     "grade": "mark one submission",
     "class": "collect and mark a whole class",
-    "demo": "build a made-up class, and open its dashboard",
 }
 _MODULES = {"break": "break_", "class": "class_"}  # Python keywords
 

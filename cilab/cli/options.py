@@ -80,3 +80,11 @@ def chosen_seed(given: int | None) -> int:
         )
     except argparse.ArgumentTypeError as error:
         raise LabError(f"CILAB_SEED: {error}.") from None
+
+
+def add_disposable(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--disposable-machine",
+        action="store_true",
+        help="if bubblewrap does not work, run student code without it",
+    )

@@ -1,7 +1,7 @@
 """Holds today's results to the baseline, and works out the next baseline."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
@@ -40,7 +40,11 @@ def custom_digests(suite: Suite) -> dict[str, str]:
     if not used:
         return {}
     outlines = function_outlines(files.read_text(companion(suite.path, suite.root, CHECKS_FILE)))
-    return {name: digest(outlines.get(name)) for name in sorted(used)}
+    return code_digests(outlines, used)
+
+
+def code_digests(outlines: dict[str, list[str]], names: Iterable[str]) -> dict[str, str]:
+    return {name: digest(outlines.get(name)) for name in sorted(names)}
 
 
 def overlap(baseline: Baseline, cases: list[Case], code: dict[str, str]) -> Overlap:

@@ -2,7 +2,7 @@
 
 import msgspec
 
-Commit = dict[str, str | None]  # new contents by path; None deletes
+Commit = dict[str, str]  # new contents by path
 
 SECRETS, LINT, TESTS, EVALS, REVIEW = "secret scan", "linter", "tests", "evals", "review"
 CHECKS = (SECRETS, LINT, TESTS, EVALS, REVIEW)

@@ -78,9 +78,5 @@ def _commit(ref: str, mark: int, parents: list[int], changes: Commit) -> bytes:
         *(f"{word} :{parent}" for word, parent in zip(("from", "merge"), parents, strict=False)),
     ]
     for path, text in changes.items():
-        lines += (
-            [f"D {path}"]
-            if text is None
-            else [f"M 100644 inline {path}", f"data {len(text.encode())}", text]
-        )
+        lines += [f"M 100644 inline {path}", f"data {len(text.encode())}", text]
     return "\n".join([*lines, "", ""]).encode()

@@ -1,1 +1,1 @@
-"""How each graded item is decided. A check returns its verdict, or raises one."""
+"""How each graded item is decided. A check returns an Outcome; a LabError fails its item."""

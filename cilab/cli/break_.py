@@ -1,0 +1,36 @@
+"""cilab break"""
+
+import argparse
+
+from cilab.cli import GOOD
+from cilab.cli.output import say
+from cilab.errors import LabError
+from cilab.grading import practice
+from cilab.grading.faults import PRACTICE_FAULTS
+from cilab.lab import require_lab
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("fault", nargs="?", choices=list(PRACTICE_FAULTS))
+    parser.add_argument(
+        "--undo", action="store_true", help="go back, and delete the practice branch"
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    if bool(options.fault) == options.undo:
+        raise LabError(f"Name one fault ({', '.join(PRACTICE_FAULTS)}), or give --undo.")
+    if options.undo:
+        say(*practice.undo(require_lab()))
+        return GOOD
+    planted = practice.plant(require_lab(), options.fault)
+    say(f"You are on {planted.branch}, with {PRACTICE_FAULTS[options.fault].description}.")
+    for name in planted.will_not_run:
+        say(f"Note: {name} will not start, because no trigger in its `on:` matches this branch.")
+    if not planted.will_run:
+        say("Note: no workflow that starts for this branch has the check for this fault.")
+    say("", f"Push it:   git push -u origin {planted.branch}")
+    if planted.needs_pull_request:
+        say("Propose:   gh pr create --fill")
+    say("Watch it:  the Actions tab of your repo", "Clean up:  cilab break --undo")
+    return GOOD
