@@ -49,7 +49,7 @@ def scan_history(lab: Path) -> tuple[int, list[Leak]]:
 
 def _gitleaks(lab: Path, arguments: list[str], feed: str = "") -> tuple[str, list[Leak]]:
     done = subprocess.run(
-        [programs.require("gitleaks"), *arguments, "--redact", "--no-banner", "--no-color"]
+        [str(programs.require("gitleaks")), *arguments, "--redact", "--no-banner", "--no-color"]
         + [f"--exit-code={_LEAKS_FOUND}", "--report-format=json", "--report-path=-"],
         input=feed.encode(),
         capture_output=True,

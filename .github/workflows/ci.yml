@@ -1,8 +1,9 @@
-# Checks every push and pull request. The first step to fail turns the run red.
+# Checks pushes to the main branch, and pull requests. The first step to fail turns the run red.
 name: CI
 
 on:
   push:
+    branches: [main, master]
   pull_request:
 
 # The job may read the code, and nothing more.
@@ -11,7 +12,7 @@ permissions:
 
 # A newer push cancels the run for an older one.
 concurrency:
-  group: ci-${{ github.event_name }}-${{ github.ref }}
+  group: ci-${{ github.ref }}
   cancel-in-progress: true
 
 jobs:

@@ -25,12 +25,14 @@ def run(options: argparse.Namespace) -> int:
         return GOOD
     planted = practice.plant(require_lab(), options.fault)
     say(f"You are on {planted.branch}, with {PRACTICE_FAULTS[options.fault].description}.")
-    for name in planted.will_not_run:
-        say(f"Note: {name} will not start, because no trigger in its `on:` matches this branch.")
-    if not planted.will_run:
-        say("Note: no workflow that starts for this branch has the check for this fault.")
+    if planted.will_run:
+        say(f"Watch for it in: {', '.join(planted.will_run)}")
+    else:
+        say("Note: no workflow will catch this when you push.")
+        for name in planted.will_not_run:
+            say(f"  {name} has the check, but no trigger in its `on:` matches this branch.")
     say("", f"Push it:   git push -u origin {planted.branch}")
     if planted.needs_pull_request:
         say("Propose:   gh pr create --fill")
-    say("Watch it:  the Actions tab of your repo", "Clean up:  cilab break --undo")
+    say("See it:    the Actions tab of your repo", "Clean up:  cilab break --undo")
     return GOOD

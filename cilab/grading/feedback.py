@@ -21,8 +21,8 @@ def provenance(mark: Mark) -> str:
 
 def exercise_line(mark: Mark, exercise: Exercise) -> str:
     left = mark.points(FOR_A_PERSON, exercise)
-    score = f"{mark.points(PASSED, exercise):>2}/{exercise.points:<2}"
-    return f"DIY {exercise.number}  {exercise.title:<25} {score}" + (
+    score = f"{mark.points(PASSED, exercise)}/{exercise.points}"
+    return f"DIY {exercise.number}  {exercise.title:<25} {score:>5}" + (
         f"  (+{left} for a person)" if left else ""
     )
 

@@ -190,7 +190,8 @@ def _gather(
         ):
             wanted[name] = entry
 
-    work, handles, total = Submission(prefix=prefix), {}, 0
+    work, total = Submission(prefix=prefix), 0
+    handles: dict[str, str] = {}
     # The files that exercises name come first, so that a pile of samples cannot crowd them out.
     for name in sorted(
         wanted,

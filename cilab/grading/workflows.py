@@ -96,7 +96,8 @@ def _selected(name: str, patterns: object) -> bool:
 
 
 def parse_workflow(text: str, name: str) -> Workflow:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     if len(text) > MAX_CHARACTERS:
         raise LabError(f"{name} is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")

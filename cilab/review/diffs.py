@@ -6,7 +6,8 @@ import sys
 from pathlib import Path, PurePosixPath
 
 import msgspec
-from unidiff import PatchedFile, PatchSet, UnidiffParseError
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import PatchedFile, PatchSet
 
 from cilab import files
 from cilab.errors import LabError

@@ -64,7 +64,7 @@ def rewritten(workflow: Workflow) -> str:
 
 
 def _local_step(step: Step, file_name: str) -> dict[str, Any]:
-    body = dict(step.body, name=step.key)
+    body: dict[str, Any] = step.body | {"name": step.key}
     variables = body.get("env", {}) | _LOOPBACK | {"DRILL_STEP": step.key}
     if body.get("uses") is None:
         # What a job installs for the whole machine goes into that job's own folder.

@@ -1,0 +1,1 @@
+"""A class: the roster, collecting, marking and the dashboard."""
