@@ -17,7 +17,7 @@ DENIED = "denied"  # "did not rise" rules one direction out without giving anoth
 
 _CLAUSE_WORDS = words.CONTRASTS | words.CAUSE_MARKERS | words.COMPARISONS | words.LINKS
 _PHRASE_ENDS = _CLAUSE_WORDS | words.STATING_VERBS | {"and", "or", "in", "for", "which", "a", "an"}
-_SUBSTANTIVE = MOVES.keys() | words.CHANGE | {"line", "par", "level"}
+_SUBSTANTIVE = MOVES.keys() | words.CHANGE | {"line", "par", "level", "high", "low"}
 _POINTING_BACK = frozenset("this that it they these the".split())
 
 
@@ -243,6 +243,9 @@ def _move_at(tokens: list[str], index: int) -> str | None:
     if token not in MOVES:
         if token in words.CHANGE:
             return FLAT if before in words.BARELY or _negated(tokens, index) else None
+        if token in ("high", "low"):
+            is_extreme = before in ("record", "time", "new", "year", "month")
+            return (UP if token == "high" else DOWN) if is_extreme else None
         level = token == "level" and (after in ("with", "at") and before not in words.DETERMINERS)
         return FLAT if level or (before, token) in (("in", "line"), ("on", "par")) else None
     if token in ("up", "down") and before in words.NOT_A_PARTICLE_AFTER:

@@ -15,7 +15,7 @@ _FIGURE = (
 _DIRECTION = (
     r"direction\w*|trends?|which way|up(?:,|/| or| and) ?(?:went )?down|down or up|(?:went|gone?) (?:up|down)"
     r"|ris(?:e|es|en|ing)|rose|f[ae]ll(?:s|en|ing)?|(?:in|de)creas\w+|gr[eo]w\w*|declin\w+"
-    r"|higher or lower|upwards?|downwards?|movement|(?:whether|how) .{0,40}(?:changed|moved)"
+    r"|higher or lower|upwards?|downwards?|movement|(?:whether|how(?! much| many| far)) .{0,40}(?:changed|moved)"
 )
 _TWO_SENTENCES = r"(?:two|2|couple of|pair of)[ -](?:\w+,? ){0,2}?sentences?|second sentence|sentences: (?:two|2)"
 _NO = r"not|never|no|without|avoid\w*|\w+n['’]t|dont"

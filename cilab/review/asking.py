@@ -19,6 +19,7 @@ Each line starts with its number, then + if it was added or - if it was removed.
 Reply with JSON alone, in this shape, and with an empty list if you find nothing:
 {"findings": [{"file": "path", "line": 1, "quote": "one line, copied exactly", "problem": "why"}]}"""
 
+_SAMPLE_QUOTE = "one line, copied exactly"
 _TEXT = {"type": "string"}
 _FINDING = object_schema(file=_TEXT, line={"type": "integer"}, quote=_TEXT, problem=_TEXT)
 _SCHEMA = object_schema(findings={"type": "array", "items": _FINDING})
@@ -35,6 +36,8 @@ class Claim(msgspec.Struct, frozen=True):
     def __post_init__(self) -> None:
         if not self.problem.strip():
             raise ValueError("a finding names no problem")
+        if self.quote == _SAMPLE_QUOTE:
+            raise ValueError("it only repeats the example")
 
 
 class _Answer(msgspec.Struct):

@@ -1,0 +1,140 @@
+import pytest
+
+from cilab.checks.direction import direction_of
+from cilab.checks.figures import read
+from cilab.checks.rules import occurrences
+
+SAME = {
+    "12%": [
+        "(12%)",
+        "**12%**",
+        "12 per cent",
+        "12.0%",
+        "12 %",
+        "12 pct",
+        "twelve percent",
+        "a 12-percent rise",
+        "10-12%",
+        "12 to 15 percent",
+        "12,0 %",
+        "+12%",
+        "１２%",
+    ],
+    "$1.2 billion": [
+        "$1.2bn",
+        "USD 1,200 million",
+        "1.2 billion dollars",
+        "$1,200,000,000",
+        "US$1.2B",
+        "$1.2 to $1.4 billion",
+        "1.2 billion US dollars",
+    ],
+    "€4.2m": [
+        "EUR 4.2 mn",
+        "EUR4.2 m",
+        "4.2 mln euro",
+        "4,200,000 euros",
+        "4.200.000 €",
+        "4,2 MEUR",
+        "in 2019 EUR 4.2 million",
+    ],
+    "1,850": ["1850", "1 850", "one thousand eight hundred and fifty", "1.85k", "1,850 tonnes"],
+    "$0.27": ["27 cents", "$.27"],
+    "50 basis points": ["50 bps", "0.5 percentage points"],
+    "100%": ["sales doubled", "a hundred percent"],
+    "3.5%": ["three point five percent", "three and a half per cent"],
+}
+DIFFERENT = {
+    "12%": [
+        "112%",
+        "3.12%",
+        "12.5%",
+        "12 percentage points",
+        "12",
+        "$12",
+        "1.2%",
+        "12 bps",
+        "the 12th",
+    ],
+    "23": ["2023", "23%", "$23", "23 million", "Q23", "1,023"],
+    "$1.2 billion": ["$1.2 million", "€1.2 billion", "1.2 billion", "$12 billion"],
+    "12 km": ["12 kg", "12"],
+    "5%": ["rose by 5 to 12%", "twenty-five percent"],
+    "-5%": ["growth of 5%"],
+}
+
+
+@pytest.mark.parametrize("figure", SAME)
+def test_a_figure_matches_in_any_usual_spelling(figure):
+    assert [text for text in SAME[figure] if not occurrences(text, figure)] == []
+
+
+@pytest.mark.parametrize("figure", DIFFERENT)
+def test_a_near_miss_does_not_match(figure):
+    assert [text for text in DIFFERENT[figure] if occurrences(text, figure)] == []
+
+
+# The figure in question is in square brackets.
+MOVED = {
+    "up": [
+        "Orders rose [31%] while sales fell 6%.",
+        "Despite a fall in costs, revenue climbed to [$5m].",
+        "The club saw a [9%] membership increase.",
+        "Takings were [£40m], up from £38m.",
+        "Takings were [£40m], compared with £38m a year earlier.",
+        "Output went from 36 to [85] tonnes.",
+        "Visits were [12%] higher than in May.",
+        "Sales rose 5% and profit [8%].",
+        "Prices went up to [$7].",
+        "Lower costs lifted profit by about [4%].",
+        "**Revenue:** [+12%]",
+        "Revenue was [$5m]. That is an increase on last year.",
+        "The appeal saw a record-high total of [£2.4 million].",
+        "Revenue not only rose [12%] but beat the forecast.",
+        "The loss widened to [€3m].",
+        "Costs fell, but revenue grew\nby [12%].",
+    ],
+    "down": [
+        "Orders rose 31% while sales fell [6%].",
+        "The loss narrowed to [€0.27] from €0.86.",
+        "The loss improved to [€3m] from €5m.",
+        "Sales fell on higher prices to [$5m].",
+        "The firm will cut its workforce by up to [200].",
+        "There were [12%] fewer complaints.",
+        "Sales did not rise but fell [12%].",
+        "Margins changed by [-2%].",
+        "Waste halved to [40] tonnes.",
+        "It reported a decline of roughly [3%] amid rising costs.",
+        "Prices stayed [4%] lower.",
+    ],
+    "flat": [
+        "The rate was left unchanged at [4.25%].",
+        "Membership did not change, at [420].",
+        "The bank held its rate at [4%].",
+        "The [$5m] budget is unchanged.",
+        "Sales did not rise, staying at [$5m].",
+        "Costs rose 3% but sales were flat at [$9m].",
+        "Profit was [€11m], remaining at last year's level.",
+        "The club, which had [420] members, maintained steady membership.",
+    ],
+    None: [
+        "Revenue was [12%].",
+        "Revenue did not rise [12%].",
+        "Revenue didn’t fall by [12%].",
+        "Shoppers can save up to [12%].",
+        "Exports made up [12%] of sales.",
+        "Costs fell and revenue was [$5m].",
+        "Same-store sales were [$5m].",
+        "The firm posted a loss of [$5m].",
+    ],
+}
+
+
+@pytest.mark.parametrize("expected", MOVED)
+def test_the_direction_is_that_of_the_figure(expected):
+    found = {}
+    for marked in MOVED[expected]:
+        text = marked.replace("[", "").replace("]", "")
+        figure = occurrences(text, marked.partition("[")[2].partition("]")[0])[0]
+        found[marked] = direction_of(read(text), figure)
+    assert {text: way for text, way in found.items() if way != expected} == {}

@@ -1,0 +1,67 @@
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from cilab.cohort.roster import Student, parse_deadline, read_roster
+from cilab.errors import LabError
+from cilab.github import repo_in
+
+DUE = parse_deadline("2027-03-01T17:00+02:00")
+
+
+def roster(text):
+    Path("roster.csv").write_bytes(text.encode())
+    return read_roster(Path("roster.csv"), DUE)
+
+
+def test_a_roster_reads_as_a_spreadsheet_saves_it():
+    students = roster(
+        "\ufeffSpring class;;\r\n\r\nStudent; Repo ;Deadline;Group\r\nÉlève 1;c/one;;A\r\n;;\r\ns2;c/two;2027/03/08 9:00;B\r\n"
+    )
+    assert students == [
+        Student("Élève 1", "c/one", DUE),
+        Student("s2", "c/two", datetime(2027, 3, 8, 7, tzinfo=UTC)),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("student,url\na,b", 'no column "repo"'),
+        ("student,repo\n", "between 1 and"),
+        ("student,repo\na,x\na,y", 'line 3: "a" is listed twice'),
+        ("student,repo\n,x", "name is empty"),
+        ("student,repo,deadline\na,x,01/02/2027", "Put the year first"),
+        ("student,repo,new deadline\na,x,2027-02-01", "rename the column"),
+    ],
+)
+def test_a_bad_roster_names_its_cause(text, message):
+    with pytest.raises(LabError, match=message):
+        roster(text)
+
+
+def test_a_date_alone_is_the_end_of_that_day():
+    assert parse_deadline("2027-03-01", UTC) == datetime(2027, 3, 1, 23, 59, 59, tzinfo=UTC)
+
+
+def test_file_names_are_safe_and_distinct():
+    slugs = {Student(name, "", None).slug for name in ("../a", "a", "A", "学生", "生徒")}
+    assert len(slugs) == 5 and all(
+        slug.replace("-", "").isalnum() and slug.isascii() for slug in slugs
+    )
+
+
+def test_a_repo_is_recognised_only_on_github():
+    ours = [
+        "c/lab",
+        "https://github.com/c/lab.git",
+        "git@github.com:c/lab.git",
+        "https://github.com/c/lab/tree/main",
+        "github.com/c/lab/",
+    ]
+    assert {repo_in(address) for address in ours} == {"c/lab"}
+    assert {
+        repo_in(address)
+        for address in ("https://github.com.example/c/lab", "https://example.com/c/lab", "c/..")
+    } == {None}
