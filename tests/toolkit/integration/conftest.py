@@ -1,0 +1,66 @@
+"""These tests need real programs, and fail when one is missing."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from cilab.grading import sandbox
+from cilab.grading.evidence import Evidence
+from cilab.grading.grader import grade
+from cilab.grading.submission import from_folder
+from instructor.answers import write_lab
+from instructor.made_up_github import MadeUpGitHub
+
+REPO = Path(__file__).resolve().parents[3]
+
+
+@pytest.fixture(autouse=True)
+def programs_are_here(monkeypatch):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    assert [name for name in ("git", "act", "gitleaks", "bwrap") if not shutil.which(name)] == []
+    assert sandbox.isolation_works()
+
+
+def shell(command, check=True, **options):
+    done = subprocess.run(
+        command, shell=True, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options
+    )
+    assert done.returncode == 0 or not check, f"{command}\n{done.stdout}"
+    return done
+
+
+def publish(folder):
+    """Make the folder a repo whose origin is a local one."""
+    shell("git init -q -b main && git add -A && git commit -qm Start", cwd=folder)
+    shell(
+        "git init -q --bare -b main ../origin.git && git remote add origin ../origin.git && git push -qu origin main",
+        cwd=folder,
+    )
+
+
+@pytest.fixture(scope="session")
+def mark(tmp_path_factory):
+    """Marks a lab's files. Drills of workflows that have been seen before are not run again."""
+    cache = tmp_path_factory.mktemp("drills")
+
+    def run(lab, *exercises):
+        folder = write_lab(tmp_path_factory.mktemp("lab"), lab)
+        return grade(
+            from_folder(folder, folder), lambda: Evidence(gap="Offline."), *exercises, cache=cache
+        )
+
+    return run
+
+
+@pytest.fixture
+def github(monkeypatch):
+    server = MadeUpGitHub()
+    for name, value in server.variables.items():
+        monkeypatch.setenv(name, value)
+    yield server
+    server.shutdown()
+    server.server_close()

@@ -1,0 +1,78 @@
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from .conftest import REPO, shell
+
+
+@pytest.fixture
+def page():
+    assert shutil.which("chromium")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield browser.new_page(viewport={"width": 1200, "height": 800})
+        browser.close()
+
+
+@pytest.fixture
+def app(lab):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with subprocess.Popen(
+        [sys.executable, "-m", "flask", "--app", "startup", "run", "-p", str(port)],
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as server:
+        assert any("Running on" in line for line in server.stderr)
+        yield f"http://127.0.0.1:{port}"
+        server.terminate()
+
+
+def test_an_article_gets_five_summaries_side_by_side(app, page):
+    page.goto(app)
+    page.get_by_role("link", name="summarise an article").click()
+    page.get_by_label("Paste an article").fill("<b>Tea</b> sales rose 9% thanks to a cold spring.")
+    page.get_by_role("button").click()
+    page.wait_for_selector("ol")
+    summaries = page.get_by_role("listitem").all()
+    assert len(summaries) == 5 and len({one.bounding_box()["y"] for one in summaries}) == 1
+    assert all("<b>Tea</b>" in one.inner_text() for one in summaries)
+
+
+def test_behind_a_forwarded_port_no_link_names_the_inner_host(app, page):
+    forwarded = {"X-Forwarded-Host": "lab-5000.example", "X-Forwarded-Proto": "https"}
+    for path in ("/", "/summaries"):
+        response = page.request.get(app + path, headers=forwarded, max_redirects=0)
+        assert response.status == 200 and "://" not in response.text()
+
+
+def open_alone(page, path):
+    """Opens a page, and checks that it needs nothing else and fits a phone."""
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.set_viewport_size({"width": 400, "height": 800})
+    page.goto(Path(path).resolve().as_uri())
+    assert len(requests) == 1 and page.evaluate("document.documentElement.scrollWidth") <= 400
+    assert page.locator("svg:not([aria-hidden]):not([aria-label])").count() == 0
+
+
+def test_the_reports_show_every_trial(lab, cilab, page):
+    failed = cilab("eval", "--repeats", 5, "--html", "eval.html").data["failed"]
+    open_alone(page, "eval.html")
+    assert (page.locator(".grid i").count(), page.locator(".grid .fail").count()) == (40, failed)
+    cilab("compare", "--after-prompt", "No numbers.", "--html", "compare.html")
+    open_alone(page, "compare.html")
+    assert page.get_by_role("heading", level=1).inner_text() == "Verdict: worse"
+
+
+def test_the_demo_opens_a_dashboard_that_leads_to_feedback(page, tmp_path):
+    shell(f"BROWSER=true python -m instructor.demo --students 3 --out {tmp_path}/out", cwd=REPO)
+    open_alone(page, "out/index.html")
+    assert page.get_by_text("does not hold").count() == 1
+    page.get_by_role("link", name="student-001", exact=True).click()
+    assert page.get_by_role("heading", level=1).inner_text() == "student-001: 90/100"

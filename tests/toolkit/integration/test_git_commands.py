@@ -1,0 +1,132 @@
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from cilab.grading.exercises import EXERCISES, MY_CI
+from cilab.secret_scan import made_up_key
+from instructor.answers import solution, swap, write_lab
+
+from .conftest import publish, shell
+
+
+@pytest.fixture
+def repo(lab):
+    publish(write_lab(lab, solution()))
+    return lab
+
+
+def leak(message="Leak"):
+    Path("notes.txt").write_text(f"connect with {made_up_key(2)} please\n")
+    shell(f"git add -A && git commit -qm {message}")
+
+
+def test_a_deleted_key_is_found_until_its_fingerprint_is_recorded(repo, cilab):
+    assert cilab("secrets").code == 0
+    leak()
+    shell("git rm -q notes.txt && git commit -qm Hide")
+    found = cilab("secrets")
+    assert found.code == 1 and made_up_key(2)[5:] not in found.out + str(found.data)
+    Path(".gitleaksignore").write_text(found.data["leaks"][0]["Fingerprint"])
+    assert cilab("secrets").code == 0
+
+
+def test_a_key_on_a_side_branch_leaves_main_green_but_one_in_a_merge_does_not(repo, cilab):
+    shell("git switch -qc side")
+    leak()
+    shell("git switch -q main")
+    assert cilab("secrets").code == 0
+    shell(
+        "git switch -qc other && git commit -q --allow-empty -m x && git switch -q main && git merge --no-ff --no-commit other"
+    )
+    leak("Merge")
+    assert cilab("secrets").code == 1
+
+
+@pytest.mark.parametrize(
+    "spoil, said",
+    [
+        ("git commit -q --allow-empty -m x && git rev-parse HEAD > .git/shallow", "shallow"),
+        ("rm -rf .git && git init -q", "scan"),
+        ("rm .gitleaks.toml", "planted"),
+    ],
+)
+def test_a_scan_that_could_not_see_everything_is_red(repo, cilab, spoil, said):
+    shell(spoil)
+    done = cilab("secrets")
+    assert done.code == 2 and said in done.err
+
+
+def test_a_gitleaks_that_logs_an_error_and_exits_0_is_not_believed(
+    repo, cilab, tmp_path, monkeypatch
+):
+    real = shell("command -v gitleaks").stdout.strip()
+    script = f'#!/bin/sh\n[ "$1" = git ] || exec {real} "$@"\necho "ERR git failed; 1 commits scanned" >&2\n'
+    (write_lab(tmp_path / "bin", {"gitleaks": script}) / "gitleaks").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
+    assert cilab("secrets").code == 2
+
+
+@pytest.mark.parametrize(
+    "fault, stage", [("secret", "secrets"), ("lint", "lint"), ("test", "tests"), ("prompt", "gate")]
+)
+def test_each_practice_fault_stops_the_pipeline_at_its_stage_and_undoes_itself(
+    repo, cilab, fault, stage
+):
+    assert "my-ci.yml" in cilab("break", fault, with_json=False).out
+    shell(f"git push -qu origin practice/{fault}")
+    done = cilab("pipeline")
+    at = list(done.data["stages"]).index(stage)
+    assert (done.code, list(done.data["stages"].values())) == (
+        1,
+        ["passed"] * at + ["failed"] + ["not run"] * (3 - at),
+    )
+    assert cilab("break", "--undo", with_json=False).code == 0
+    assert "practice" not in shell("git branch -a; git ls-remote origin").stdout
+    assert cilab("pipeline").code == 0
+
+
+def test_break_never_loses_work(repo, cilab):
+    Path("mine.txt").write_text("mine")
+    assert "uncommitted" in cilab("break", "lint", with_json=False).err
+    shell("git stash -qu")
+    cilab("break", "lint", with_json=False)
+    shell("git stash pop && git add -A && git commit -qm Mine")
+    assert "was kept" in cilab("break", "--undo", with_json=False).out
+    assert shell("git show practice/lint:mine.txt").stdout == "mine"
+
+
+def test_break_says_when_no_trigger_would_match(lab, cilab):
+    publish(write_lab(lab, solution(swap(MY_CI, "on: push", "on: {push: {branches: [main]}}"))))
+    assert "my-ci.yml has the check, but no trigger" in cilab("break", "test", with_json=False).out
+
+
+def test_check_points_out_work_that_would_not_be_marked(lab, cilab):
+    publish(lab)
+    assert "hand in" not in cilab("check").out
+    Path("findings.md").write_text("more")
+    assert "not committed" in cilab("check").out
+    shell("git commit -qam More")
+    assert "not pushed" in cilab("check").out
+    shell("git switch -qc side")
+    assert "only main is marked" in cilab("check").out
+
+
+def test_hints_come_one_at_a_time(lab, cilab):
+    first, second, _ = EXERCISES[0].hints
+    assert second not in cilab("check", "--hint").out
+    assert first in (out := cilab("check", "1", "--hint").out) and second in out
+
+
+def test_watch_checks_again_on_save(lab):
+    with subprocess.Popen(
+        ["timeout", "-s", "INT", "60", "cilab", "check", "4", "--watch"],
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as watcher:
+        assert any("Watching" in line for line in watcher.stdout)
+        write_lab(lab, solution())
+        assert any("3/5" in line for line in watcher.stdout)
+        watcher.send_signal(signal.SIGINT)
