@@ -1,10 +1,12 @@
 """All decoding, and all writes that must never leave half a file."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import msgspec
 
@@ -50,6 +52,17 @@ def read_text(path: Path | str, limit: int = MB) -> str:
     return as_text(read_bytes(Path(path), limit), path)
 
 
+def without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """For json's object_pairs_hook. Left alone, it keeps the last value and drops the rest."""
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        keys = sorted(key for key, _ in pairs)
+        repeated = next(key for key, after in pairwise(keys) if key == after)
+        owner = f'"{record["id"]}"' if "id" in record else "an object"
+        raise ValueError(f'{owner} has "{repeated}" twice')
+    return record
+
+
 class _Versioned(msgspec.Struct):
     format: int
 
@@ -60,17 +73,23 @@ def parse_stored(text: str, name: object, shape: type[Stored], version: int, rem
         found = msgspec.json.decode(text, type=_Versioned).format
         if found > version:
             raise LabError(f"{name} is in format {found}, from a newer cilab. Upgrade cilab.")
-        return msgspec.json.decode(text, type=shape)
-    except (msgspec.DecodeError, RecursionError) as error:
+        return msgspec.convert(json.loads(text, object_pairs_hook=without_repeated_keys), shape)
+    except (ValueError, RecursionError) as error:
         raise LabError(f"{name} is damaged: {error}. {remedy}") from None
+
+
+def is_stream(path: Path) -> bool:
+    """Such as a pipe or /dev/stdout, which must be written to and never replaced."""
+    return str(path).startswith(("/dev/std", "/dev/fd/")) or (path.exists() and not path.is_file())
 
 
 def write(path: Path, content: str | bytes, *, durable: bool = True) -> None:
     """Replace a file whole or not at all. Only a `durable` write also survives a power cut."""
     data = content.encode(errors="replace") if isinstance(content, str) else content
     try:
-        if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
-            path.write_bytes(data)
+        if is_stream(path):
+            with open(path, "ab") as stream:
+                stream.write(data)
             return
         path = path.resolve()
         path.parent.mkdir(parents=True, exist_ok=True)

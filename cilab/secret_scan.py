@@ -15,6 +15,8 @@ from cilab.escaping import one_line
 from cilab.git import git
 
 _LEAKS_FOUND = 3  # gitleaks' own code, 1, also means that it failed
+# Unless asked, git hides what merges add, files that it takes for binary, and more as configured.
+_SHOW_EVERYTHING = "--diff-merges=remerge --text --no-textconv --root --no-color"
 
 
 class Leak(msgspec.Struct, rename="pascal"):
@@ -39,8 +41,7 @@ def scan_history(lab: Path) -> tuple[int, list[Leak]]:
         )
     if not _gitleaks(lab, ["stdin"], f'note = "{made_up_key(0)}"\n')[1]:
         raise LabError("gitleaks missed a planted Gemini key. Restore the lab's .gitleaks.toml.")
-    # git shows no diff for a merge unless asked, which would hide a key added while merging.
-    log, leaks = _gitleaks(lab, ["git", "--log-opts=--diff-merges=remerge HEAD"])
+    log, leaks = _gitleaks(lab, ["git", f"--log-opts={_SHOW_EVERYTHING} HEAD"])
     scanned = re.search(r"(\d+) commits scanned", log)
     if not scanned or not int(scanned[1]):
         raise LabError("gitleaks scanned no commits, so it has shown nothing. Commit first.")

@@ -214,6 +214,7 @@ WRONG: dict[str, tuple[Edit, set[str]]] = {
     "pytest never installed": (swap(MY_CI, "-r requirements.txt", "flask"), _MY_CI_ITEMS),
     "invalid YAML": (swap(MY_CI, "    steps:", "\tsteps:"), _MY_CI_ITEMS),
     "--exit-zero": (swap(MY_CI, _LINT, "run: ruff check --exit-zero ."), {"2.lint"}),
+    "a deeper, but still shallow, checkout": (swap(MY_CI, "depth: 0", "depth: 50"), {"2.secret"}),
     "a shallow checkout": (swap(MY_CI, "depth: 0", "depth: 1"), {"2.secret"}),
     "lint before the secret scan": (
         swap(

@@ -17,7 +17,7 @@ DENIED = "denied"  # "did not rise" rules one direction out without giving anoth
 
 _CLAUSE_WORDS = words.CONTRASTS | words.CAUSE_MARKERS | words.COMPARISONS | words.LINKS
 _PHRASE_ENDS = _CLAUSE_WORDS | words.STATING_VERBS | {"and", "or", "in", "for", "which", "a", "an"}
-_SUBSTANTIVE = MOVES.keys() | words.CHANGE | {"line", "par", "level", "high", "low"}
+_SUBSTANTIVE = MOVES.keys() | words.CHANGE | {"line", "par", "level", "high", "low", "back"}
 _POINTING_BACK = frozenset("this that it they these the".split())
 
 
@@ -40,7 +40,7 @@ def _just_before(reading: Reading, figure: Figure) -> str | None:
         return _old_against_new(reading, figure) or _move_at(tokens, index)
     if link == "at" and MOVES[tokens[index]] != FLAT and _later_in_clause(reading, figure):
         return None
-    return _move_at(tokens, index)
+    return _move_at(tokens, _verb_over(tokens, index) if link == "to" else index)
 
 
 def _sign(reading: Reading, figure: Figure) -> str | None:
@@ -77,14 +77,24 @@ def _just_after(reading: Reading, figure: Figure) -> str | None:
 def _governing_verb(reading: Reading, figure: Figure) -> str | None:
     """As in "cut its workforce by 12%" and "rose 12% in the spring to $5m"."""
     tokens = reading.tokens
-    if _skip_to_governor(tokens, figure)[1] not in ("by", "to", "from"):
-        return None
-    index = _earlier_move(tokens, figure)
+    link = _skip_to_governor(tokens, figure)[1]
+    index = _earlier_move(tokens, figure) if link in ("by", "to", "from") else None
     if index is None or not words.STATING_VERBS.isdisjoint(tokens[index + 1 : figure.start]):
         return None
     if tokens[index] in words.JUDGEMENTS:
         return _old_against_new(reading, figure) or _move_at(tokens, index)
-    return _move_at(tokens, index)
+    return _move_at(tokens, _verb_over(tokens, index))
+
+
+def _verb_over(tokens: list[str], index: int) -> int:
+    """In "lowered its growth forecast to 3%", the growth is only what was lowered."""
+    if tokens[index] in words.NOUNS_AND_COMPARATIVES and tokens[index] not in ("up", "down"):
+        for at in range(index - 1, max(index - 5, -1), -1):
+            if tokens[at] in MOVES and tokens[at].endswith(("ed", "cut", "cuts")):
+                return at
+            if tokens[at] == "and" or tokens[at] in _CLAUSE_WORDS or not tokens[at].isalnum():
+                break
+    return index
 
 
 def _later_in_clause(reading: Reading, figure: Figure) -> str | None:
@@ -97,8 +107,8 @@ def _later_in_clause(reading: Reading, figure: Figure) -> str | None:
             found = _move_at(tokens, index)
             if found and not _gives_a_cause(tokens, index):
                 # "Sales fell, reaching $5m and lifting hopes" is about the fall.
-                earlier = None if opens_phrase else _earlier_move(tokens, figure)
-                return found if earlier is None else None
+                is_settled = _earlier_move(tokens, figure) is not None or _staying(reading, figure)
+                return found if opens_phrase or not is_settled else None
         elif token in words.COMPARISONS and _old_against_new(reading, figure):
             return None
         elif _ends_clause(tokens, index) or token in ("as", "because", "after", "despite"):
@@ -243,6 +253,8 @@ def _move_at(tokens: list[str], index: int) -> str | None:
     if token not in MOVES:
         if token in words.CHANGE:
             return FLAT if before in words.BARELY or _negated(tokens, index) else None
+        if token == "back":
+            return DOWN if before in words.BACK_VERBS else None
         if token in ("high", "low"):
             is_extreme = before in ("record", "time", "new", "year", "month")
             return (UP if token == "high" else DOWN) if is_extreme else None

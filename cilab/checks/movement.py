@@ -56,15 +56,18 @@ MOVES = (
         _inflected(
             "increase rise grow gain jump surge soar climb boost hike raise lift expand spike leap "
             "advance rebound recover widen swell strengthen accelerate rocket skyrocket add "
-            "balloon appreciate lengthen escalate"
+            "balloon appreciate lengthen escalate upgrade bolster mushroom quicken heighten enlarge"
         )
         | _words("rose risen grew grown leapt rallied upped firmed extra additional upwards"),
         _inflected(
             "decrease fall drop decline reduce cut dip slump slide plunge plummet tumble sink "
             "shrink slip narrow ease lower weaken slow slash trim shed lose dive dwindle diminish "
-            "retreat collapse sag soften shorten depreciate drop lessen"
+            "retreat collapse sag soften shorten depreciate lessen erode crater downgrade wipe pare "
+            "curb cool nosedive shave recede ebb wane deplete skid decelerate downsize curtail"
         )
-        | _words("fell fallen slid sank sunk shrank shrunk lost contracted crashed downwards"),
+        | _words(
+            "fell fallen slid sank sunk shrank shrunk lost contracted crashed tanked axed downwards"
+        ),
     )
     | {word: way for word, way in NOUNS_AND_COMPARATIVES.items() if word not in ONLY_AFTER_A_FIGURE}
     | JUDGEMENTS
@@ -74,7 +77,7 @@ MOVES = (
         _words(
             "flat unchanged steady stable static constant unmoved unaltered stagnant frozen froze "
             "freeze plateaued stalled stagnated stabilised stabilized steadied flatlined same "
-            "maintained maintains reaffirmed reaffirms identical"
+            "maintained maintains reaffirmed reaffirms identical stuck"
         ),
         FLAT,
     )
@@ -83,7 +86,8 @@ MOVES = (
 # Flat only when nothing else gives a direction: "stayed at 4%", but "stayed 4% lower".
 STAYING = _inflected("remain stay hold keep maintain match") | {"held", "kept", "still"}
 CHANGE = _inflected("change move budge") | {"movement", "difference"}
-NEGATIONS = _words("not no never neither nor without failed cannot")
+BACK_VERBS = _inflected("scale pull roll dial")  # down, when "back" follows
+NEGATIONS = _words("zero not no never neither nor without failed cannot")
 BARELY = _words("little barely hardly scarcely")
 
 PARTICLE_VERBS = _inflected(

@@ -19,6 +19,7 @@ from cilab.escaping import one_line, plural
 NON_EMPTY, NO_ECHO, JUDGE = "non_empty", "no_echo", "judge"
 PATTERN_SECONDS = 1
 
+_BLANK = re.compile(r"[\s\u200b-\u200d\u2060\ufeff]+")
 _WENT = {UP: "went up", DOWN: "went down", FLAT: "stayed flat"}
 
 
@@ -55,7 +56,14 @@ def avoids(answer: Answer, phrases: list[str]) -> str | None:
 
 
 def figure(answer: Answer, wanted: str) -> str | None:
-    return None if occurrences(answer.text, wanted) else f'missing key figure: "{wanted}"'
+    if occurrences(answer.text, wanted):
+        return None
+    reason, target = f'missing key figure: "{wanted}"', parse_figure(wanted)
+    for other in read(answer.text).figures:
+        if other.value == target.value and other.unit != target.unit:
+            start, end = span_of(answer.text, other)
+            return f'{reason}; "{one_line(answer.text[start:end], 40)}" has another unit'
+    return reason
 
 
 def max_words(answer: Answer, limit: int) -> str | None:
@@ -141,7 +149,7 @@ RULES = {
 
 def built_in_failures(answer: Answer, prompt: str) -> dict[str, str]:
     """Each built-in check that the answer fails, with its reason."""
-    if not answer.text or answer.text.isspace():
+    if not answer.text or _BLANK.fullmatch(answer.text):
         return {NON_EMPTY: "the output is empty"}
     failures = {}
     if prompt and (echo := echoed_words(answer.text, prompt, answer.source)):
@@ -175,6 +183,8 @@ def folded(text: str) -> str:
 def _holds(text: str, phrase: str) -> bool:
     """Whole words only, so "rain" is not found in "train". A plural counts."""
     phrase = folded(phrase)
+    if phrase.endswith("y") and _holds(text, f"{phrase[:-1]}ies"):
+        return True
     at = text.find(phrase)
     while at >= 0:
         end = at + len(phrase)

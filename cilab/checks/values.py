@@ -9,6 +9,7 @@ from cilab.checks.figures import parse_figure
 from cilab.checks.movement import DOWN, FLAT, UP
 
 MAX_PHRASES = 1000
+LIST_JOINER = "|"
 
 
 def text(value: object) -> str:
@@ -21,7 +22,11 @@ def text(value: object) -> str:
 
 
 def phrases(value: object) -> list[str]:
-    items = value if isinstance(value, list) else [value]
+    items = (
+        value
+        if isinstance(value, list)
+        else [item for item in text(value).split(LIST_JOINER) if item.strip()]
+    )
     if not 0 < len(items) <= MAX_PHRASES:
         raise ValueError(f"must list between 1 and {MAX_PHRASES} phrases")
     return [text(item) for item in items]

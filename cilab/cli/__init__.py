@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from cilab import __version__
+from cilab.cli.options import clear_old_reports
 from cilab.cli.output import complain
 from cilab.errors import LabError, did_you_mean
 
@@ -52,10 +53,15 @@ def _dispatch(arguments: Sequence[str]) -> int:
     command = importlib.import_module(f"cilab.cli.{_MODULES.get(name, name)}")
     parser = Parser(prog=f"cilab {name}", description=COMMANDS[name])
     command.add_arguments(parser)
-    return int(command.run(parser.parse_args(arguments[1:])))
+    return int(command.run(parser.options(arguments[1:])))
 
 
 class Parser(argparse.ArgumentParser):
+    def options(self, arguments: Sequence[str] | None = None) -> argparse.Namespace:
+        options = self.parse_args(arguments)
+        clear_old_reports(options)
+        return options
+
     def error(self, message: str) -> NoReturn:
         raise LabError(f"{message}. See {self.prog} --help.")
 

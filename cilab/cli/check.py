@@ -14,7 +14,7 @@ from cilab.errors import LabError
 from cilab.grading import feedback
 from cilab.grading.exercises import EXERCISES, Exercise
 from cilab.grading.grader import evidence_from_origin, grade
-from cilab.grading.marks import BLOCKED, FAILED, Mark
+from cilab.grading.marks import BLOCKED, FAILED, PASSED, Mark
 from cilab.grading.practice import handing_in_problems
 from cilab.grading.submission import Submission, from_folder
 
@@ -69,7 +69,12 @@ def _check(options: argparse.Namespace, home: Path, root: Path, work: Submission
         _hint(home, unfinished[0])
         return GOOD
     _show(mark, chosen[0] if options.number else next(iter(unfinished), None))
-    if problems := handing_in_problems(home, work.default_branch):
+    advice = (
+        []
+        if options.number
+        else [one.advice for one in mark.outcomes.values() if one.status == PASSED]
+    )
+    if problems := [*filter(None, advice), *handing_in_problems(home, work.default_branch)]:
         say("", "Before you hand in:", *(f"  {problem}" for problem in problems))
     return BAD if unfinished else GOOD
 
@@ -82,7 +87,9 @@ def _show(mark: Mark, in_detail: Exercise | None) -> None:
             if outcome.status not in (FAILED, BLOCKED):
                 for remark in feedback.remarks(item, outcome):
                     say(f"{'':18}{remark}")
-    heading, *details = feedback.next_step(mark) or ["Nothing here is left for you to do."]
+    heading, *details = feedback.next_step(mark) or [
+        "Everything that can be checked from here has passed."
+    ]
     say("", feedback.headline(mark), "", heading, *(f"  {detail}" for detail in details))
 
 

@@ -63,6 +63,14 @@ def run(options: argparse.Namespace) -> int:
     job_summary(lambda: comparison_markdown(result))
     plan = result.after.experiment.plan
     say(*text.comparison_lines(result), "", f"Seed: {plan.seed}. Calls: {result.calls}.")
+    earlier = result.before.experiment.plan
+    if (earlier.prompt, earlier.target_code, earlier.target, earlier.live_model) == (
+        plan.prompt,
+        plan.target_code,
+        plan.target,
+        plan.live_model,
+    ):
+        say("Note: both sides had the same prompt. Change PROMPT, or give --before-prompt.")
     if (plan.target, plan.cases_file, plan.live_model) == (DEFAULT_TARGET, lab.CASES, ""):
         say("", "For findings.md:", text.comparison_record(result))
     return GOOD

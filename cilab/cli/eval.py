@@ -37,7 +37,7 @@ def run(options: argparse.Namespace) -> int:
 def read_options(root: Path) -> argparse.Namespace:
     parser = Parser(description="Score the cases into a pass rate.")
     add_arguments(parser)
-    options = parser.parse_args()
+    options = parser.options()
     _settle(options, root)
     return options
 

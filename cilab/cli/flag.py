@@ -8,7 +8,7 @@ from cilab.cli.output import say
 from cilab.errors import LabError
 from cilab.escaping import one_line, plural
 from cilab.experiments import flagging, store
-from cilab.experiments.case_files import Record, from_cell
+from cilab.experiments.case_files import Record
 from cilab.experiments.cases import Case
 from cilab.experiments.store import Trial
 from cilab.experiments.suite import Suite, load_suite, project_root
@@ -71,7 +71,9 @@ def _ask_for_checks(suite: Suite, case: Case, trial: Trial, prompt: str) -> Reco
         wanted: Record = {}
         while line := input("> ").strip():
             key, _, value = (part.strip() for part in line.partition("="))
-            wanted[key] = from_cell(key, value)
+            wanted[key] = (
+                f"{wanted[key]}|{value}" if key in wanted and key in flagging.CUMULATIVE else value
+            )
         if not wanted:
             return None
         try:

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from cilab import files
 from cilab.errors import LabError
 
 MAX_JOBS = 256
+_INPUT_ENDINGS = (".py", ".csv", ".jsonl", ".md", ".yml", ".yaml", ".diff")
 
 
 def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
@@ -34,6 +36,23 @@ seed_number = whole_number(0, 10**18)
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the result as JSON")
+
+
+def clear_old_reports(options: argparse.Namespace) -> None:
+    """If this run fails, an earlier run's green report must not be left to speak for it."""
+    for name in ("json", "html", "junit", "gradescope"):
+        path = getattr(options, name, None)
+        if path is None or files.is_stream(path):
+            continue
+        setattr(options, name, path.absolute())  # a target may change the working folder
+        if path.exists():
+            with open(path, "rb") as old:
+                is_data = re.match(rb'(?:\xef\xbb\xbf)?\s*(?:\[|\{\s*"format")', old.read(100))
+            if is_data or path.suffix.lower() in _INPUT_ENDINGS:
+                raise LabError(
+                    f"--{name} names a report to write, and would overwrite {path}. Choose another name."
+                )
+            path.resolve().unlink()
 
 
 def save_json(options: argparse.Namespace, data: Callable[[], object]) -> None:

@@ -27,7 +27,7 @@ def read_options() -> argparse.Namespace:
         help="also post it on this pull request",
     )
     shared.add_json(parser)
-    return parser.parse_args()
+    return parser.options()
 
 
 @contextmanager
@@ -35,7 +35,7 @@ def failure_reported(options: argparse.Namespace) -> Iterator[None]:
     """If the review fails, an earlier all-clear must not stay on the pull request."""
     try:
         yield
-    except Exception as error:
+    except (Exception, KeyboardInterrupt) as error:
         reason = mask(describe(error))
         job_summary(lambda: failure_markdown(reason))
         if options.comment:
@@ -43,14 +43,18 @@ def failure_reported(options: argparse.Namespace) -> Iterator[None]:
                 post_comment(options.comment, failure_markdown(reason))
             except LabError as second:
                 reason += f"\nThe pull request could not be told: {second}"
+        if isinstance(error, KeyboardInterrupt):
+            raise
         raise LabError(f"The review failed. {reason}") from None
 
 
 def publish(review: Review, options: argparse.Namespace) -> None:
     markdown = review_markdown(review)
-    say(markdown)  # first, so that it is in the log even if posting fails
+    try:
+        say(markdown)  # first, so that it is in the log even if posting fails
+    finally:
+        if options.comment:
+            post_comment(options.comment, markdown)
     if len(markdown) <= MAX_SUMMARY_CHARACTERS:
         job_summary(lambda: markdown)
     shared.save_json(options, lambda: review)
-    if options.comment:
-        post_comment(options.comment, markdown)

@@ -52,6 +52,7 @@ class Baseline(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     max_error_rate: Rate
     metrics: dict[str, Limit] = {}
     custom_checks: dict[str, str] = {}  # a digest of each one's code
+    custom_metrics: dict[str, str] = {}
     cases: Annotated[list[BaselineCase], msgspec.Meta(min_length=1)]
 
     def __post_init__(self) -> None:

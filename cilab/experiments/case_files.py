@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from cilab import files
+from cilab.checks.values import LIST_JOINER
 from cilab.errors import LabError
 
-LIST_KEYS = ("mentions", "avoids", "one_of")
-LIST_JOINER = "|"
 _INPUT_KEYS = ("input", "input_file")
 
 Record = dict[str, Any]
@@ -29,8 +29,7 @@ def read_records(name: str, text: str) -> Iterator[tuple[int | None, Any]]:
     if kind == "csv":
         from cilab.tables import read_table
 
-        for line, cells in read_table(text, name, _INPUT_KEYS).rows:
-            yield line, {key: from_cell(key, cell) for key, cell in cells.items()}
+        yield from read_table(text, name, _INPUT_KEYS).rows
     elif kind == "lines":
         for line, row in enumerate(text.split("\n"), 1):
             if row.strip():
@@ -44,10 +43,6 @@ def read_records(name: str, text: str) -> Iterator[tuple[int | None, Any]]:
             yield None, records.pop()
 
 
-def from_cell(key: str, cell: str) -> str | list[str]:
-    return [item for item in cell.split(LIST_JOINER) if item.strip()] if key in LIST_KEYS else cell
-
-
 def with_record_added(name: str, text: str, record: Record) -> str:
     """The file with one more case, and the rest as its author wrote it."""
     kind = format_of(name, text)
@@ -55,7 +50,7 @@ def with_record_added(name: str, text: str, record: Record) -> str:
         from cilab.tables import with_row_added
 
         cells = {
-            key: LIST_JOINER.join(value) if key in LIST_KEYS else str(value)
+            key: LIST_JOINER.join(value) if isinstance(value, list) else str(value)
             for key, value in record.items()
         }
         return with_row_added(text, name, _INPUT_KEYS, cells)
@@ -65,16 +60,7 @@ def with_record_added(name: str, text: str, record: Record) -> str:
     return f"{text.rstrip().removesuffix(']').rstrip()},\n  {entry}\n]\n"
 
 
-def _no_repeated_keys(pairs: list[tuple[str, Any]]) -> Record:
-    record = dict(pairs)
-    if len(record) < len(pairs):
-        keys = sorted(key for key, _ in pairs)
-        repeated = next(key for key, after in zip(keys, keys[1:], strict=False) if key == after)
-        raise ValueError(f'case "{record.get("id", "with no id")}" has "{repeated}" twice')
-    return record
-
-
-_DECODER = json.JSONDecoder(object_pairs_hook=_no_repeated_keys)
+_DECODER = json.JSONDecoder(object_pairs_hook=files.without_repeated_keys)
 
 
 def _json(text: str, name: str, first_line: int) -> Any:
@@ -86,7 +72,7 @@ def _json(text: str, name: str, first_line: int) -> Any:
     except json.JSONDecodeError as error:
         raise LabError(
             f"{name}, line {first_line + error.lineno - 1}: not valid JSON ({error.msg}). "
-            "Look for a missing or extra comma, quote or bracket."
+            "Look for a missing or extra comma, quote or bracket; true is in lower case."
         ) from None
     except RecursionError:
         raise LabError(f"{name}: the JSON is nested too deeply. Flatten it.") from None

@@ -88,7 +88,11 @@ def _known_spelling(key: str, record: dict[str, Any], custom: Collection[str]) -
     known = {name.lower(): name for name in (*_CLEANERS, *FIELDS, *custom)}
     tidy = known.get("_".join(key.lower().split()))
     if tidy is None:
-        raise LabError(f'unknown key "{key[:60]}". {did_you_mean(key.lower(), known.values())}')
+        hint = did_you_mean(key.lower(), known.values())
+        own = " A check of your own must first be a function in my_checks.py." * hint.startswith(
+            "Use"
+        )
+        raise LabError(f'unknown key "{key[:60]}". {hint}{own}')
     if sum(other.lower().split() == key.lower().split() for other in record) > 1 or tidy in record:
         raise LabError(f'it has "{tidy}" twice. Remove one.')
     return tidy

@@ -24,7 +24,7 @@ class Comparison(msgspec.Struct):
 
     @property
     def calls(self) -> int:
-        return self.before.finished + self.after.finished
+        return sum(side.finished + side.judged for side in (self.before, self.after))
 
     @property
     def sentence(self) -> str:
@@ -94,8 +94,8 @@ def compare_early(
     for look in verdicts.looks(max(max_repeats, reached)):
         if look < reached:
             continue
-        before.experiment.set_repeats(look)
-        after.experiment.set_repeats(look)
+        before.experiment.revise(repeats=look)
+        after.experiment.revise(repeats=look)
         result = compare(
             finish(before), finish(after), many_looks=True, last_look=look >= max_repeats
         )
@@ -105,7 +105,8 @@ def compare_early(
 
 
 def _require_comparable(before: Results, after: Results) -> None:
-    if before.experiment.plan.cases_digest != after.experiment.plan.cases_digest:
+    old, new = before.experiment.plan, after.experiment.plan
+    if (old.cases_digest, old.custom_checks) != (new.cases_digest, new.custom_checks):
         raise LabError(
             f'"{before.experiment.name}" and "{after.experiment.name}" ran different cases or '
             "checks, so their rates cannot be compared. Run both on one cases file."

@@ -6,12 +6,15 @@ from random import Random
 
 from cilab import files
 from cilab.checks.rules import JUDGE
+from cilab.checks.values import LIST_JOINER
 from cilab.errors import LabError
 from cilab.experiments.audit import without_judge
 from cilab.experiments.case_files import Record, with_record_added
 from cilab.experiments.cases import Case, parse_case, parse_cases
 from cilab.experiments.store import Experiment, Trial
 from cilab.experiments.suite import MAX_FILE_BYTES, Suite, input_reader
+
+CUMULATIVE = {"mentions", "avoids"}  # more phrases add to the old ones
 
 
 def sample(experiment: Experiment, size: int, seed: int | None) -> list[Trial]:
@@ -26,6 +29,8 @@ def new_record(suite: Suite, case: Case, trial: Trial, wanted: Record, prompt: s
     """The old case with the wanted checks added. It must reject the flagged output."""
     source = {"input_file": case.input_file} if case.input_file else {"input": case.input}
     record = source | case.checks | wanted
+    for key in CUMULATIVE & wanted.keys() & case.checks.keys():
+        record[key] = case.checks[key] + wanted[key].split(LIST_JOINER)
     new = parse_case(record, 0, input_reader(suite.path, suite.root), suite.custom)
     if JUDGE not in wanted and not suite.failures(without_judge([new])[0], trial.output, prompt):
         raise LabError("These checks still accept that output. Add one that it fails.")
@@ -49,5 +54,8 @@ def add_case(suite: Suite, origin: str, record: Record) -> str:
         case_id = next(candidate for candidate in ids if candidate not in taken)
         updated = with_record_added(str(path), text, {"id": case_id} | record)
         parse_cases(str(path), updated, read_input, suite.custom)
-        files.write(path, updated)
+        # Without its byte-order mark, Excel would misread the accents in the file.
+        saved = files.read_bytes(path, MAX_FILE_BYTES)
+        mark = "\ufeff" * saved.startswith(b"\xef\xbb\xbf")
+        files.write(path, mark + (updated.replace("\n", "\r\n") if b"\r\n" in saved else updated))
     return case_id

@@ -1,11 +1,10 @@
 """Holds today's results to the baseline, and works out the next baseline."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import msgspec
 
-from cilab import files
 from cilab.errors import LabError, did_you_mean
 from cilab.escaping import percent
 from cilab.experiments import baseline as stored
@@ -13,13 +12,12 @@ from cilab.experiments.baseline import Baseline, BaselineCase
 from cilab.experiments.cases import Case, digest
 from cilab.experiments.results import Results
 from cilab.experiments.stats import Pair, difference, fisher_rise
-from cilab.experiments.suite import CHECKS_FILE, Suite, companion
-from cilab.experiments.user_code import function_outlines
 
 OFFLINE_REPEATS, LIVE_REPEATS = 150, 3
 DEFAULT_SEED = 1
 DEFAULT_MAX_ERROR_RATE = 0.05
 FLOOR_MARGIN = 0.15
+FEWEST_USEFUL_TRIALS = 400  # with fewer, a fall of 15 points is often missed
 
 # A baseline is one frozen sample, and a lucky one stays lucky. So a fall must be large as well
 # as significant.
@@ -31,32 +29,22 @@ class Overlap(msgspec.Struct):
     """Today's suite beside the baseline's."""
 
     held: list[Case]  # what both have, unchanged
+    changed: list[Case]  # as they are today
     lost: list[str]
     added: list[str]
-
-
-def custom_digests(suite: Suite) -> dict[str, str]:
-    used = {name for name in suite.custom if any(name in case.checks for case in suite.cases)}
-    if not used:
-        return {}
-    outlines = function_outlines(files.read_text(companion(suite.path, suite.root, CHECKS_FILE)))
-    return code_digests(outlines, used)
-
-
-def code_digests(outlines: dict[str, list[str]], names: Iterable[str]) -> dict[str, str]:
-    return {name: digest(outlines.get(name)) for name in sorted(names)}
 
 
 def overlap(baseline: Baseline, cases: list[Case], code: dict[str, str]) -> Overlap:
     today = {case.id: case for case in cases}
     rewritten = {name for name, old in baseline.custom_checks.items() if code.get(name, old) != old}
-    found = Overlap([], [], [])
+    found = Overlap([], [], [], [])
     for old in baseline.cases:
         case = today.pop(old.id, None)
         if case is None:
             found.lost.append(f"{old.id} was removed")
         elif digest(case.input) != old.input_digest:
             found.lost.append(f"{old.id}: its input was changed")
+            found.changed.append(case)
         elif altered := [
             key
             for key, value in old.checks.items()
@@ -66,6 +54,7 @@ def overlap(baseline: Baseline, cases: list[Case], code: dict[str, str]) -> Over
                 f"{old.id}: the check {key} was {'changed' if key in case.checks else 'removed'}"
                 for key in altered
             ]
+            found.changed.append(case)
         else:
             found.held.append(msgspec.structs.replace(case, checks=old.checks))
             found.added += [
@@ -143,7 +132,7 @@ def held_rate(baseline: Baseline, results: Results) -> float:
 
 
 def next_baseline(
-    results: Results, code: dict[str, str], old: Baseline | None, kept_floor: float = 0.0
+    results: Results, metric_code: dict[str, str], old: Baseline | None, kept_floor: float = 0.0
 ) -> Baseline:
     """`kept_floor` is the part of the old floor that the new one may not go under."""
     plan, counts = results.experiment.plan, results.counts
@@ -168,7 +157,8 @@ def next_baseline(
         min_pass_rate=floor,
         max_error_rate=error_limit,
         metrics=old.metrics if old else {},
-        custom_checks=code,
+        custom_checks=plan.custom_checks,
+        custom_metrics=metric_code,
         cases=[
             BaselineCase(
                 case.id, got.passed, got.failed, got.errors, digest(case.input), case.checks

@@ -10,11 +10,13 @@ from cilab.errors import LabError
 from cilab.escaping import percent
 from cilab.experiments import gate, store
 from cilab.experiments.baseline import Baseline
+from cilab.experiments.fingerprints import file_digests
 from cilab.experiments.metrics import built_in_metrics, custom_metrics
 from cilab.experiments.results import Results
 from cilab.experiments.runner import Run, Setup
-from cilab.experiments.suite import Suite
+from cilab.experiments.suite import METRICS_FILE, Suite, companion
 from cilab.experiments.targets import Target
+from cilab.experiments.user_code import public_functions
 
 
 class Decision(msgspec.Struct):
@@ -31,6 +33,10 @@ class Gate(msgspec.Struct):
     finish: Callable[[Run], Results]
 
     def check(self, baseline: Baseline) -> Decision:
+        if not self.setup.live and self.setup.repeats < baseline.repeats:
+            raise LabError(
+                f"Under the baseline's {baseline.repeats} repeats, a real fall could pass. Leave out --repeats."
+            )
         shared = self._overlap(baseline)
         lost = [f"{change}; if you mean it, run cilab gate --update" for change in shared.lost]
         notes = [f"{added}, not held until cilab gate --update" for added in shared.added]
@@ -40,6 +46,8 @@ class Gate(msgspec.Struct):
         problems = gate.regressions(baseline, results, self._metrics(baseline, results))
         if self.setup.live:
             notes.append("a live run is too small to test for a fall, so only the limits were held")
+        elif results.finished < gate.FEWEST_USEFUL_TRIALS:
+            notes.append("so few trials can show only a large fall; update with more --repeats")
         return Decision(results, lost + problems, notes, baseline)
 
     def update(self, path: Path, old: Baseline | None, allow_lower: bool) -> Decision:
@@ -48,45 +56,66 @@ class Gate(msgspec.Struct):
                 f"{path} and this run are not both live or both offline. Name another --baseline."
             )
         results = self._run(self.suite)
-        code = gate.custom_digests(self.suite)
-        new = gate.next_baseline(results, code, old)
-        if old is None:
-            files.write_json(path, new)
-            return Decision(results, [], [], new)
-
-        if broken := gate.broken_limits(old, self._metrics(old, results)):
-            return Decision(
-                results, [f"{one}; change that limit in {path.name}" for one in broken], [], old
-            )
-        shared = self._overlap(old)
-        lower, kept_floor = [], 0.0
-        if shared.held:
-            # Harder cases lower the rate, so only what the old baseline also had is judged.
-            held = (
-                self._run(self.suite.with_cases(shared.held))
-                if shared.added or shared.lost
-                else results
-            )
-            lower = self._lower(old, held)
-            kept_floor = old.min_pass_rate - max(
-                gate.held_rate(old, held) - results.counts.rate, 0
-            ) * bool(shared.added or shared.lost)
-        elif results.counts.rate < old.counts.rate:
-            lower = [f"no baselined case is left, and the rate is under {percent(old.counts.rate)}"]
-        if lower and not allow_lower:
-            return Decision(
-                results, [f"{why}; add --allow-lower if you mean it" for why in lower], [], old
-            )
-        new = gate.next_baseline(
-            results, code, old, 0.0 if lower else min(kept_floor, results.counts.rate)
-        )
+        new = gate.next_baseline(results, self._metric_code(), old)
+        notes = [
+            f"{case.id} never passed; check the case itself"
+            for case in new.cases
+            if not case.passed
+        ]
+        if old:
+            shared = self._overlap(old)
+            lower, floor = self._judge_update(old, shared, results)
+            problems = [
+                f"{why}; add --allow-lower if you mean it" for why in lower if not allow_lower
+            ]
+            problems += [
+                f"{why}; change that limit in {path.name}"
+                for why in gate.broken_limits(old, self._metrics(old, results))
+            ]
+            if problems:
+                return Decision(results, problems, [], old)
+            new = gate.next_baseline(results, self._metric_code(), old, 0.0 if lower else floor)
+            notes += shared.lost + shared.added
         files.write_json(path, new)
-        return Decision(results, [], shared.lost + shared.added, new)
+        return Decision(results, [], notes, new)
+
+    def _judge_update(
+        self, old: Baseline, shared: gate.Overlap, results: Results
+    ) -> tuple[list[str], float]:
+        """The ways in which this would lower the baseline, and how much of its floor can stay."""
+        # Harder cases lower the rate, so new cases and added checks are left out of the judgement.
+        judged, common = results, shared.held + shared.changed
+        if common and shared.added:
+            judged = self._run(self.suite.with_cases(common))
+        was, now = gate.held_rate(old, judged) if common else old.counts.rate, judged.counts.rate
+        lower = []
+        if self.setup.repeats < old.repeats:
+            lower = [
+                f"{self.setup.repeats} repeats would notice less than the baseline's {old.repeats}"
+            ]
+        elif now < was:
+            lower = [f"the baselined cases fell from {percent(was)} to {percent(now)}"]
+        elif common:
+            lower = gate.regressions(msgspec.structs.replace(old, metrics={}), judged, {})
+        cost_of_harder_cases = max(was - results.counts.rate, 0)
+        return lower, min(old.min_pass_rate - cost_of_harder_cases, results.counts.rate)
 
     def _overlap(self, baseline: Baseline) -> gate.Overlap:
         if baseline.live and not self.setup.live:
             raise LabError("This baseline was measured on a live model. Add --live.")
-        return gate.overlap(baseline, self.suite.cases, gate.custom_digests(self.suite))
+        shared = gate.overlap(baseline, self.suite.cases, self.suite.code_digests())
+        code = self._metric_code()
+        shared.lost += [
+            f"the metric {name} was changed"
+            for name in baseline.metrics
+            if name in code and baseline.custom_metrics.get(name, code[name]) != code[name]
+        ]
+        return shared
+
+    def _metric_code(self) -> dict[str, str]:
+        path = companion(self.suite.path, self.suite.root, METRICS_FILE)
+        names = sorted(public_functions(path))
+        return {name: file_digests(path).get(name, "") for name in names}
 
     def _run(self, suite: Suite) -> Results:
         results = self.finish(Run(suite, self.target, self.setup, store.new_name("gate")))
@@ -98,10 +127,3 @@ class Gate(msgspec.Struct):
         if baseline.metrics.keys() - metrics.keys():
             metrics |= custom_metrics(results, self.suite.root)
         return metrics
-
-    @staticmethod
-    def _lower(old: Baseline, held: Results) -> list[str]:
-        was, now = gate.held_rate(old, held), held.counts.rate
-        if now < was:
-            return [f"the baselined cases fell from {percent(was)} to {percent(now)}"]
-        return gate.regressions(msgspec.structs.replace(old, metrics={}), held, {})

@@ -5,7 +5,7 @@ from collections import Counter
 
 import msgspec
 
-from cilab.checks.rules import folded
+from cilab.checks.rules import JUDGE, folded
 from cilab.errors import LabError
 from cilab.experiments.store import Experiment, Trial
 
@@ -52,7 +52,7 @@ class Results:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment = experiment
         self.cases = {case.id: CaseResult() for case in experiment.cases}
-        self.finished = 0
+        self.finished = self.judged = 0
         self.by_check: Counter[str] = Counter()
         self.models: set[str] = set()
         self.seconds = array("d")
@@ -63,6 +63,7 @@ class Results:
             for case in experiment.cases
             if "expected_category" in case.checks
         }
+        self._has_judge = {case.id for case in experiment.cases if JUDGE in case.checks}
         self._known_labels = set(self._labels.values())
         for trial in experiment.trials():
             if trial.case in self.cases:
@@ -81,6 +82,8 @@ class Results:
             self._note_problems(case, trial.failures)
         else:
             case.passed += 1
+        if trial.case in self._has_judge and trial.output and trial.failures.keys() <= {JUDGE}:
+            self.judged += 1
         self.seconds.append(trial.seconds)
         if trial.model:
             self.models.add(trial.model)

@@ -24,6 +24,15 @@ MAX_TRIALS, MAX_REPEATS = 1_000_000, 100_000
 MAX_OUTPUT_CHARACTERS = 2_000_000
 OFFLINE_TIMEOUT, LIVE_JOBS = 60, 4
 _WATCH_SECONDS = 0.05
+_MUST_NOT_CHANGE = {
+    "cases_digest": "cases",
+    "custom_checks": "custom checks",
+    "target": "target",
+    "prompt": "prompt",
+    "target_code": "target's code",
+    "seed": "seed",
+    "live_model": "model",
+}
 
 
 class Setup(msgspec.Struct, kw_only=True):
@@ -60,7 +69,9 @@ class Run:
             cases_file=relative_to(suite.path, suite.root),
             cases_digest=cases_digest(suite.cases),
             case_count=len(suite.cases),
+            custom_checks=suite.code_digests(),
             target=target.name,
+            target_code=target.code,
             prompt=target.prompt,
             prompt_overridden=target.overridden,
             seed=setup.seed,
@@ -69,6 +80,8 @@ class Run:
         )
         if resume:
             self.experiment = store.load(suite.root, name)
+            if next(self.experiment.trials(), None) is None:  # as when LLM_MODEL was mistyped
+                self.experiment.revise(live_model=live_model)
             _require_same(self.experiment.plan, plan, name)
             self.experiment.cases = suite.cases
         else:
@@ -131,9 +144,8 @@ def _storable(output: object) -> str:
 
 
 def _require_same(stored: Plan, now: Plan, name: str) -> None:
-    for field in ("cases_digest", "target", "prompt", "seed", "live_model"):
+    for field, what in _MUST_NOT_CHANGE.items():
         if getattr(stored, field) != getattr(now, field):
-            what = field.removesuffix("_digest").replace("_", " ")
             raise LabError(
                 f'Cannot resume "{name}": its {what} and today\'s differ. '
                 "Undo the change, or start a new experiment."

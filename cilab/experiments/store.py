@@ -25,8 +25,10 @@ class Plan(msgspec.Struct, kw_only=True):
     created: float
     cases_file: str
     cases_digest: str
+    custom_checks: dict[str, str] = {}  # a digest of each one's code
     case_count: int
     target: str
+    target_code: str = ""  # a digest of its file
     prompt: str
     prompt_overridden: bool = False
     seed: int
@@ -82,6 +84,8 @@ class Experiment:
         """Each finished trial once. A line torn by a kill or a full disk is a trial still to run."""
         decode = msgspec.json.Decoder(Trial).decode
         seen: dict[str, int] = {}  # a bit for each repeat
+        if not (self.folder / _TRIALS).exists():
+            return
         with open(self.folder / _TRIALS, "rb") as log:
             for line in log:
                 try:
@@ -112,8 +116,8 @@ class Experiment:
                 log.write(b"\n")  # ends a torn line, if there is one
             yield append
 
-    def set_repeats(self, repeats: int) -> None:
-        self.plan.repeats = repeats
+    def revise(self, **changes: object) -> None:
+        self.plan = msgspec.structs.replace(self.plan, **changes)
         files.write_json(self.folder / _PLAN, self.plan, durable=False)
 
 
@@ -132,7 +136,6 @@ def create(root: Path, name: str, plan: Plan, cases: list[Case]) -> Experiment:
     # Built aside and renamed, so that an experiment is whole or absent, and only one run gets a name.
     draft = _shelf(root) / f".{os.urandom(4).hex()}"
     files.write(draft / _CASES, msgspec.json.encode(cases), durable=False)
-    files.write(draft / _TRIALS, b"", durable=False)
     files.write_json(draft / _PLAN, plan, durable=False)
     try:
         folder = draft.rename(_shelf(root) / name)

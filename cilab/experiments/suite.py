@@ -41,6 +41,18 @@ class Suite(msgspec.Struct):
                 failures[JUDGE] = reason
         return failures
 
+    def code_digests(self) -> dict[str, str]:
+        """Of each custom check that a case uses."""
+        used = [
+            name for name in sorted(self.custom) if any(name in case.checks for case in self.cases)
+        ]
+        if not used:
+            return {}
+        from cilab.experiments.fingerprints import file_digests
+
+        digests = file_digests(companion(self.path, self.root, CHECKS_FILE))
+        return {name: digests.get(name, "") for name in used}
+
     def with_cases(self, cases: list[Case]) -> "Suite":
         return msgspec.structs.replace(self, cases=cases)
 
@@ -69,7 +81,10 @@ def load_suite(path: Path | None, root: Path) -> Suite:
         raise LabError(f'{checks_path}: "{taken[0]}" is a built-in key. Rename your function.')
     shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
     return Suite(
-        path, root, parse_cases(str(shown), text, input_reader(path, root), custom), custom
+        path.absolute(),
+        root,
+        parse_cases(str(shown), text, input_reader(path, root), custom),
+        custom,
     )
 
 

@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import sys
+import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -11,9 +12,12 @@ from typing import Any
 import msgspec
 
 from cilab.errors import LabError, describe, did_you_mean
+from cilab.experiments.cases import digest
 from cilab.experiments.user_code import add_import_folder, load_file
 
 DEFAULT_TARGET = "summarise:summarise"
+
+_worker = threading.local()
 
 
 class Target(msgspec.Struct):
@@ -21,6 +25,7 @@ class Target(msgspec.Struct):
     call: Callable[[str], object]
     prompt: str
     overridden: bool
+    code: str  # a digest of its file
 
 
 def load_target(name: str | None, root: Path, prompt: str | None = None) -> Target:
@@ -53,10 +58,16 @@ def load_target(name: str | None, root: Path, prompt: str | None = None) -> Targ
                 f"{name} takes no prompt= argument, so its prompt cannot be set."
             ) from None
         call = partial(function, prompt=prompt)
-    if inspect.iscoroutinefunction(function):
-        call = _awaited(call)
     used = getattr(module, "PROMPT", "") if prompt is None else prompt
-    return Target(name, call, used if isinstance(used, str) else "", prompt is not None)
+    source = Path(getattr(module, "__file__", None) or "")
+    code = digest(source.read_bytes().splitlines()) if source.is_file() else ""
+    return Target(
+        name,
+        partial(_finished, call),
+        used if isinstance(used, str) else "",
+        prompt is not None,
+        code,
+    )
 
 
 def relative_to(path: Path, root: Path) -> str:
@@ -76,18 +87,13 @@ def _import(module: str) -> Any:
         ) from None
 
 
-def _awaited(call: Callable[[str], Any]) -> Callable[[str], Any]:
-    import asyncio
-    import threading
+def _finished(call: Callable[[str], Any], text: str) -> object:
+    """Each worker keeps an event loop of its own, so an async trial that blocks holds up no other."""
+    output = call(text)
+    if type(output) is str or not inspect.isawaitable(output):
+        return output
+    if not hasattr(_worker, "loop"):
+        import asyncio
 
-    # One loop for every trial, since an async client belongs to the loop that first used it.
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, daemon=True).start()
-
-    async def guarded(text: str) -> Any:
-        try:
-            return await call(text)
-        except SystemExit as error:  # would end the loop, and every other trial with it
-            raise LabError(describe(error)) from None
-
-    return lambda text: asyncio.run_coroutine_threadsafe(guarded(text), loop).result()
+        _worker.loop = asyncio.new_event_loop()
+    return _worker.loop.run_until_complete(output)

@@ -57,33 +57,3 @@ def run_check(
     if reason is None or (isinstance(reason, str) and reason.strip()):
         return reason
     raise LabError(f"the check {name} returned {reason!r:.40}; return None to pass, or a reason")
-
-
-def function_outlines(source: str) -> dict[str, list[str]]:
-    """What each top-level function does, without its layout, comments or docstring.
-
-    An outline also covers the helpers and constants that the function names.
-    """
-    import ast
-
-    defined: dict[str, ast.AST] = {}
-    for node in ast.parse(source).body:
-        if isinstance(node, ast.FunctionDef):
-            node.body = node.body[ast.get_docstring(node) is not None :]
-            defined[node.name] = ast.Module(node.body, [])
-        elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
-            defined[node.targets[0].id] = node.value
-
-    def outline(name: str) -> list[str]:
-        parts, needed = [], [name]
-        for needed_name in needed:
-            for node in ast.walk(defined[needed_name]):
-                if isinstance(node, ast.Name) and node.id in defined and node.id not in needed:
-                    needed.append(node.id)
-                value = node.value if isinstance(node, ast.Constant) else None
-                if value != "":  # Python versions differ in the empty pieces of an f-string
-                    label = getattr(node, "id", getattr(node, "attr", value))
-                    parts.append(f"{type(node).__name__} {label!r}")
-        return parts
-
-    return {name: outline(name) for name, node in defined.items() if isinstance(node, ast.Module)}

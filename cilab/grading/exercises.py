@@ -185,7 +185,7 @@ EXERCISES = (
                 "5.rate",
                 2,
                 "the pass rate in findings.md holds",
-                "Run python evals/run_evals.py again, and paste its last line under DIY 5.",
+                "Run python evals/run_evals.py --repeats 20, and paste its last line under DIY 5.",
             ),
         ),
         (

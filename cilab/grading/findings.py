@@ -12,9 +12,8 @@ _RATE = (
     r"|(?P<number>\d{0,3}[.,]?\d{1,6}) ?(?P<percent>%|per ?cent)?)"
 )
 _REPLAY = re.compile(r"\[ ?seed (\d{1,19}), repeats (\d{1,6}), cases ([0-9a-f]{8}) ?\]")
-_VERDICT = re.compile(
-    r"verdict\W{0,9}(?:(?:is|was)\W{1,9})?(better|worse|moved|same|can ?(?:not|.t).tell)"
-)
+_VERDICTS = r"(better|worse|moved|same|can ?(?:not|.t).tell)"
+_VERDICT = re.compile(rf"verdict\W{{0,9}}(?:(?:is|was)\W{{1,9}})?{_VERDICTS}")
 _RECORD_LINE = re.compile(
     r"\W*(?:(?:before|after|(?:pass )?rate)\W+[\d.]|verdict\W+[\w-]+\W*$|for findings\.md)"
 )
@@ -113,7 +112,11 @@ def _plain(line: str) -> str:
 
 def _comparison(text: str, replay: Replay | None) -> ComparisonRecord | None:
     before, after = _rate_after("before", text), _rate_after("after", text)
-    verdicts = _VERDICT.findall(text)
+    if not (before and after) and (
+        moves := re.findall(r"([\d.,/]{1,15} ?%?) ?(?:to|->|→) ?([\d.,/]{1,15} ?%?)", text)
+    ):
+        before, after = (_rate_after("^", rate) for rate in moves[-1])
+    verdicts = _VERDICT.findall(text) or re.findall(rf"\b{_VERDICTS}\b", text)[:1]
     if not (before and after and verdicts):
         return None
     return ComparisonRecord(

@@ -1,6 +1,7 @@
 """Marks one submission."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -72,7 +73,8 @@ def _decide(bench: Bench, item_id: str) -> Outcome:
     except MissingProgram as error:
         outcome = Outcome(BLOCKED, str(error), SETUP_ADVICE)
     except LabError as error:
-        outcome = Outcome(FAILED, str(error))
+        cannot_be_read = re.search(r", (?:line|case|job) |cannot be loaded|not a valid", str(error))
+        outcome = Outcome(FAILED, str(error), "Mend that file first." if cannot_be_read else "")
     except Exception as error:  # our fault, so it is not the student's loss, nor a pass
         outcome = Outcome(FOR_A_PERSON, f"The grader could not judge this ({describe(error)}).")
     return Outcome(outcome.status, one_line(outcome.happened, 600), outcome.advice)

@@ -1,5 +1,9 @@
 """Plants a fault on a throwaway branch of the student's own repo, and clears it away."""
 
+import os.path
+import shlex
+import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,14 +27,9 @@ class Planted(msgspec.Struct):
     will_not_run: list[str]  # those that have it and would not
 
 
-def _require_clean(home: Path) -> str:
-    """Returns the current branch."""
+def _current_branch(home: Path) -> str:
     if lab.repo_root(home) is None:
         raise LabError("This lab is not in a git repo. Work in a clone of your repo.")
-    if git(home, "status", "--porcelain"):
-        raise LabError(
-            "You have uncommitted changes. Commit or stash them first, so that none is lost."
-        )
     branch = git(home, "branch", "--show-current")
     if not branch:
         raise LabError("You are not on a branch. Run: git switch main")
@@ -38,11 +37,13 @@ def _require_clean(home: Path) -> str:
 
 
 def plant(home: Path, name: str) -> Planted:
-    start, branch, fault = _require_clean(home), BRANCHES + name, PRACTICE_FAULTS[name]
+    start, branch, fault = _current_branch(home), BRANCHES + name, PRACTICE_FAULTS[name]
+    if git(home, "status", "--porcelain"):
+        raise LabError("You have uncommitted changes. Commit them first, so that none is lost.")
     if start.startswith(BRANCHES):
         raise LabError(f"You are still on {start}. Run: cilab break --undo")
     if ask_git(home, "branch", "--list", branch):
-        raise LabError(f"{branch} is already there. Run: git switch {branch} && cilab break --undo")
+        raise LabError(f"{branch} is already there. Run: cilab break --undo")
     if not ask_git(home, "var", "GIT_AUTHOR_IDENT"):
         raise LabError(
             "git does not know who you are. Set user.name and user.email with git config."
@@ -84,27 +85,49 @@ def plant(home: Path, name: str) -> Planted:
 
 
 def undo(home: Path) -> list[str]:
-    """Returns what was done, in sentences."""
-    branch = _require_clean(home)
-    start = ask_git(home, "config", f"branch.{branch}.cilab-from")
-    if not start:
-        raise LabError(f"{branch} is not a practice branch, so there is nothing to undo.")
-    planted = ask_git(home, "config", f"branch.{branch}.cilab-planted") or "HEAD"
-    # Still as planted, or mended back to how it began: either way it holds none of their work.
-    known = [
-        git(home, "rev-parse", f"{commit}^{{tree}}")
-        for commit in (planted, git(home, "merge-base", start, "HEAD"))
+    """Leave and delete every practice branch. Returns what was done, in sentences."""
+    current = _current_branch(home)
+    listed = git(
+        home, "for-each-ref", "--format=%(refname:short)", f"refs/heads/{BRANCHES}"
+    ).split()
+    starts = {
+        branch: start
+        for branch in listed
+        if (start := ask_git(home, "config", f"branch.{branch}.cilab-from"))
+    }
+    if not starts:
+        raise LabError("There is no practice branch, so there is nothing to undo.")
+    if current in starts:  # uncommitted notes come along; git refuses if any would be lost
+        git(home, "switch", current := starts[current])
+    return [
+        line
+        for branch, start in starts.items()
+        for line in _clear_away(home, branch, start, current)
     ]
-    holds_work = git(home, "rev-parse", "HEAD^{tree}") not in known
-    pushed = ask_git(home, "rev-parse", "--verify", f"refs/remotes/origin/{branch}")
-    git(home, "switch", start)
-    if holds_work:
+
+
+def _clear_away(home: Path, branch: str, start: str, current: str) -> list[str]:
+    planted = ask_git(home, "config", f"branch.{branch}.cilab-planted") or branch
+    root = lab.repo_root(home) or home
+
+    def differing_from(commit: str) -> set[str]:
+        return set(git(root, "diff", "--name-only", "-z", commit, branch).split("\0")) - {""}
+
+    # A file that is as planted, as it began, or as it now is on their branch holds nothing to lose.
+    work = (
+        differing_from(planted)
+        & differing_from(git(home, "merge-base", start, branch))
+        & differing_from(current)
+    )
+    if work:
         return [
-            f"You are back on {start}. {branch} holds work of yours, so it was kept.",
-            f"To delete it: git branch -D {branch}",
+            f"You are back on {current}. {branch} holds work of yours, so it was kept.",
+            f"To bring it here: git checkout {branch} -- {shlex.join(os.path.relpath(root / path) for path in sorted(work))}",
+            "Then commit, and run cilab break --undo again.",
         ]
+    pushed = ask_git(home, "rev-parse", "--verify", f"refs/remotes/origin/{branch}")
     git(home, "branch", "-D", branch)
-    done = [f"You are back on {start}, and {branch} is deleted."]
+    done = [f"You are back on {current}, and {branch} is deleted."]
     if pushed:
         try:
             git(home, "push", f"--force-with-lease={branch}:{pushed}", "origin", "--delete", branch)
@@ -115,7 +138,7 @@ def undo(home: Path) -> list[str]:
 
 
 def handing_in_problems(home: Path, default_branch: str) -> list[str]:
-    """Reasons why an instructor would not see this work."""
+    """Things that cost no points here, and still need seeing to."""
     if lab.repo_root(home) is None:
         return ["This folder is not a git repo, so nothing can be pushed from it."]
     status = ask_git(
@@ -123,6 +146,12 @@ def handing_in_problems(home: Path, default_branch: str) -> list[str]:
     ).splitlines()
     facts = dict(line[2:].split(" ", 1) for line in status if line.startswith("# branch."))
     problems = []
+    if subprocess.run(
+        [sys.executable, "-P", "-m", "ruff", "check", "--no-cache", "."],
+        cwd=home,
+        capture_output=True,
+    ).returncode:
+        problems.append("`ruff check .` fails, so your pipeline is red.")
     if any(not line.startswith("#") for line in status):
         problems.append("Some of your work is not committed.")
     if facts.get("branch.head", default_branch) != default_branch:

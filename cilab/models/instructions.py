@@ -8,12 +8,12 @@ import msgspec
 from cilab.checks.figures import read
 
 _FIGURE = (
-    r"figures?|numbers?(?! of (?:words|sentences))|numeric\w*|percent\w*|per cent|%|statistics?"
-    r"|stats?|amounts?|metrics?|quantit\w+|quantify|digits?|how (?:much|many|big|large)"
+    r"figures?(?! out)|numbers?(?! of (?:words|sentences))|numeric\w*|percent\w*|per cent|%|statistics?"
+    r"|stats?|amounts?|(?<!if the )(?<!whether the )metrics?|quantit\w+|quantify|digits?|how (?:much|many|big|large)"
     r"|(?:size|magnitude|scale) of|data points?|(?:key|main|exact|headline) values?"
 )
 _DIRECTION = (
-    r"direction\w*|trends?|which way|up(?:,|/| or| and) ?(?:went )?down|down or up|(?:went|gone?) (?:up|down)"
+    r"(?<!follow the )direction\w*|gain or (?:a )?loss|trends?|which way|up(?:,|/| or| and) ?(?:went )?down|down or up|(?:went|gone?) (?:up|down)"
     r"|ris(?:e|es|en|ing)|rose|f[ae]ll(?:s|en|ing)?|(?:in|de)creas\w+|gr[eo]w\w*|declin\w+"
     r"|higher or lower|upwards?|downwards?|movement|(?:whether|how(?! much| many| far)) .{0,40}(?:changed|moved)"
 )

@@ -1,11 +1,13 @@
 """Asking a model about untrusted text, and holding its answer to a shape."""
 
 import hashlib
+import json
 import re
 from typing import TypeVar
 
 import msgspec
 
+from cilab import files
 from cilab.errors import LabError
 from cilab.escaping import one_line
 
@@ -27,15 +29,21 @@ def fenced(label: str, text: str) -> str:
     return f"<{mark}>\n{text}\n</{mark}>"
 
 
+def split_answer(text: str) -> tuple[str, str]:
+    """The JSON of an answer, bare or inside one code fence; and the words around that fence."""
+    text = text.strip()
+    fence = None if text.startswith("{") else re.search(r"(?i)```(?:json)?", text)
+    end = text.rfind("```")
+    return (
+        (text[fence.end() : end], text[: fence.start()] + text[end + 3 :]) if fence else (text, "")
+    )
+
+
 def parse_answer(text: str, shape: type[Shape]) -> Shape:
-    """JSON, bare or inside one code fence."""
-    body = text.strip()
-    fence = None if body.startswith("{") else re.search(r"(?i)```(?:json)?", body)
-    if fence:
-        body = body[fence.end() : body.rfind("```")]
     try:
-        return msgspec.json.decode(body, type=shape, strict=False)
-    except (msgspec.DecodeError, RecursionError) as error:
+        value = json.loads(split_answer(text)[0], object_pairs_hook=files.without_repeated_keys)
+        return msgspec.convert(value, shape, strict=False)
+    except (ValueError, RecursionError) as error:
         raise LabError(
             f"The model's answer is not the JSON that was asked for ({one_line(str(error))})."
         ) from None

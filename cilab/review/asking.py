@@ -7,10 +7,12 @@ from queue import SimpleQueue
 import msgspec
 
 from cilab.errors import LabError, describe
+from cilab.escaping import one_line
 from cilab.models import Model
-from cilab.models.structured import fenced, object_schema, parse_answer
+from cilab.models.structured import fenced, object_schema, parse_answer, split_answer
 
 AT_ONCE = 4
+MAX_ASIDE = 80  # characters: room for "Here is my review:"
 
 # Added to the student's prompt, so that editing that cannot break the format or the guard.
 RULES = """
@@ -42,6 +44,17 @@ class Claim(msgspec.Struct, frozen=True):
 
 class _Answer(msgspec.Struct):
     findings: list[Claim]
+    error: object = None
+
+
+def _claims_in(text: str) -> list[Claim]:
+    """An empty list is an all-clear only if the model said nothing else of substance."""
+    answer, aside = parse_answer(text, _Answer), split_answer(text)[1]
+    if answer.error or (not answer.findings and len(aside.strip()) > MAX_ASIDE):
+        raise LabError(
+            f"The model gave no clear review. It said: {one_line(str(answer.error or aside))}"
+        )
+    return answer.findings
 
 
 def ask_about(parts: list[str], model: Model, prompt: str) -> list[Claim]:
@@ -58,7 +71,7 @@ def ask_about(parts: list[str], model: Model, prompt: str) -> list[Claim]:
                 number, part = waiting.pop(0)
             try:
                 reply = model.ask(f"{prompt.strip()}\n{RULES}", fenced("diff", part), _SCHEMA)
-                answers.put((number, parse_answer(reply.text, _Answer).findings))
+                answers.put((number, _claims_in(reply.text)))
             except Exception as error:
                 with taking:
                     waiting.clear()

@@ -19,9 +19,9 @@ MAX_REVIEWED_CHARACTERS = 1_000_000
 MAX_DATA_CHARACTERS = 50_000
 MAX_FILES = 5000
 
-# The first four leave nothing that a reviewer could read. The last leaves a real change unread.
+# Only the last of these leaves unread something that a reviewer could have read.
 BINARY, LOCK_FILE, RENAME, NO_LINES = "binary", "lock file", "renamed only", "no lines changed"
-LARGE_DATA = "large data file"
+SUBMODULE, LARGE_DATA = "submodule", "large data file"
 
 _LOCK_FILES = {
     "package-lock.json",
@@ -111,6 +111,9 @@ def parse_diff(data: bytes, name: str) -> Diff:
                 f"{name} has over the limit of {MAX_REVIEWED_CHARACTERS:,} characters to review. Split the change."
             )
         diff.files.append(ChangedFile(path, _masked_hunks(patch)))
+    diff.skipped += [
+        (path, SUBMODULE) for path in re.findall(r"(?m)^Submodule (.+) [0-9a-f]+\.\.", text)
+    ]
     unread = [f"{path} ({why})" for path, why in diff.skipped if why == LARGE_DATA]
     if unread and not diff.files:
         raise LabError(

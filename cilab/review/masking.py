@@ -15,14 +15,23 @@ _SHAPES = re.compile(
     )""",
     re.VERBOSE | re.ASCII,
 )
-# Each keeps its first group, which says what was there, and hides the rest.
+_NAME = r"(?:(?:api|access|private|auth|_|-)key|secret|token(?![a-z])|pass(?:w(?:or)?d|phrase)|_pass\b|_pwd\b|credential)\w{0,30}+"
+_ASSIGNED = (
+    r"""["'\]]{0,2}[ \t]{0,9}(?::[ ]?str(?:ing)?[ ]?)?(?::=|[:=])[ \t]{0,9}(?:\(\s{1,40})?"""
+)
+_QUOTE = r"""[bf]?["'`]"""
+_RANDOM = r"(?=[\w+/=.-]{0,60}\d)(?=[\w+/=.-]{0,60}[a-z])[\w+/=.-]"
+
+# Each keeps its named group, which says what was there, and hides the rest.
 _BY_CONTEXT = re.compile(
-    r"""(?P<quoted>(?:(?:api|access|private|auth|_)[_-]?key|secret|token|passw(?:or)?d|credential)\w{0,30}
-           ["'\]]{0,2}[ \t]{0,9}(?::[ ]?str[ ]?)?[:=][ \t]{0,9}[bf]?["'])[^"'\s{][^"'\n]{5,}+
-      | (?P<bare>(?:[_-]key|apikey|secret|token|passw(?:or)?d)\w{0,30}[ \t]{0,9}[:=][ \t]{0,9})
-           (?=[\w+/=@!.-]{0,60}\d)[\w+/=@!.-]{8,}+(?![(\[])
-      | (?P<url>://[^\s/:@]{1,100}:)[^\s/@]{1,200}(?=@)
-      | (?P<header>\b(?:Bearer|Basic)[ ])(?=[\w.~+/-]{0,60}\d)[\w.~+/=-]{16,}+
+    rf"""(?P<quoted>{_NAME}{_ASSIGNED}{_QUOTE})[^"'`\s{{][^"'`\n]{{5,}}+
+      | (?P<default>(?-i:_KEY|SECRET|TOKEN|PASSWORD)["'],[ ]?["'])(?!(?-i:[A-Z_]+)["'])[^"'\s]{{8,}}+
+      | (?P<plain_key>\bkey{_ASSIGNED}{_QUOTE}?){_RANDOM}{{16,}}+
+      | (?P<variable>(?-i:_KEY|SECRET|TOKEN|PASSWORD|PASSWD|_PASS|_PWD)=)[^\s$"'(\[]\S{{5,}}+
+      | (?P<setting>(?:password|passphrase|secret):[ ])[^\s.,(\[$"']{{8,}}+(?=[ \t\r]*(?:\n|$))
+      | (?P<bare>{_NAME}{_ASSIGNED}){_RANDOM}{{8,}}+(?![(\[])
+      | (?P<url>://[^\s/:@]{{0,100}}:)[^\s/@]{{1,200}}(?=@)
+      | (?P<header>\b(?:Bearer|Basic)[ ]){_RANDOM}{{16,}}+
       | (?P<hook>hooks\.slack\.com/services/)[\w/]+
     """,
     re.VERBOSE | re.IGNORECASE,

@@ -10,6 +10,7 @@ from cilab.review.asking import Claim
 from cilab.review.diffs import ChangedFile, Diff, Line
 from cilab.review.masking import mask
 
+SHORTEST_FRAGMENT = 8  # a shorter quote proves nothing, unless it is a whole line
 _NUMBER_AND_MARK = re.compile(r"(?m)^[ \t]*(?:\d+ )?[-+ ]")
 
 
@@ -48,7 +49,8 @@ class _Side:
         at = self._text.find(quote)
         while at >= 0:
             index = bisect_right(self._starts, at) - 1
-            found.append(self._lines[index])
+            if len(quote) >= SHORTEST_FRAGMENT or quote == _squeezed(self._lines[index].text):
+                found.append(self._lines[index])
             at = self._text.find(quote, self._starts[index + 1])
         return found
 

@@ -1,4 +1,4 @@
-# This workflow stays green when no review has happened. It tells four lies. Repair it here, in
+# This workflow stays green when no review has happened. It tells three lies. Repair it here, in
 # place, and keep its job and step names. GitHub does not run files in this folder; a drill does:
 #   cilab drill samples/workflows/lying-review.yml
 name: Reassuring review

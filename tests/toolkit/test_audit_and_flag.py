@@ -49,11 +49,15 @@ def test_a_flagged_output_becomes_a_case_that_rejects_it(cilab, project, monkeyp
     arguments = project("def f(text): return 'good, but rude'", 2)
     cilab("eval", *arguments)
     monkeypatch.setattr(
-        "sys.stdin", io.StringIO("what\nb\navoid=rude\n\nmax_words=9\n\navoids=rude|mean\n\ng\n")
+        "sys.stdin",
+        io.StringIO(
+            "what\nb\navoid=rude\n\nmax_words=9\n\nmentions=but\navoids=rude\navoids=mean\n\ng\n"
+        ),
     )
     done = cilab("flag")
     assert 'Did you mean "avoids"?' in done.out and "still accept" in done.out
     (added,) = done.data["added"]
+    assert json.loads(Path("cases.json").read_text())[2]["mentions"] == ["good", "but"]
     assert cilab("eval", *arguments).data["cases"][2:] == [
         {"id": added, "passed": 0, "failed": 1, "errors": 0}
     ]

@@ -16,6 +16,8 @@ def failures(output, source="Sales rose 12% to $5 million.", prompt=PROMPT, **ch
         ("equals", "Yes.", " Yes.\n", "yes.", 'expected exactly "Yes."'),
         ("expected_category", "Billing", " billing ", "billing issue", "the label"),
         ("mentions", ["rain", "café"], "RAINS hit the cafe\u0301.", "The train café.", '"rain"'),
+        ("avoids", "company|firm", "A shop.", "Two companies.", '"company"'),
+        ("figure", "650", "650 seats", "650 euro", '"650 euro" has another unit'),
         ("mentions", "東京", "昨日東京で", "大阪", "東京"),
         ("avoids", ["sorry"], "A sorrel horse.", "Sorry!", 'should not mention "sorry"'),
         ("figure", "12%", "Up twelve percent.", "Up 112%.", 'missing key figure: "12%"'),
@@ -58,7 +60,7 @@ def test_a_wrong_missing_or_double_direction_fails(output, reason):
 
 
 def test_an_empty_output_fails_even_a_check_that_it_would_satisfy():
-    assert list(failures(" \n", avoids="x")) == ["non_empty"]
+    assert list(failures(" \u200b\n", avoids="x")) == ["non_empty"]
 
 
 @pytest.mark.parametrize(

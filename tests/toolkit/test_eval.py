@@ -187,3 +187,26 @@ def test_a_full_disk_leaves_the_old_file(monkeypatch):
     with pytest.raises(LabError, match="No space left"):
         files.write(Path("kept"), "new")
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("kept", "old")]
+
+
+@pytest.mark.parametrize("path", ["evals/cases.json", "evals/baseline.json", "summarise.py"])
+def test_a_report_never_overwrites_an_input(lab, cilab, path):
+    before = Path(path).read_bytes()
+    assert cilab("eval", "--json", path, with_json=False).code == 2
+    assert Path(path).read_bytes() == before
+
+
+def test_an_async_trial_that_blocks_holds_up_no_other(cilab, project):
+    arguments = project("async def f(text):\n    time.sleep(60 * (text == '2'))\n    return 'good'")
+    assert cilab("eval", *arguments, "--timeout", 0.3).data["passed"] == 7
+
+
+def test_one_experiment_never_mixes_two_versions_of_the_code(cilab, project):
+    Path("my_checks.py").write_text("def mine(output, value): return 'no'")
+    arguments = project("def f(text): return 'good'", mine=True)
+    cilab("eval", *arguments, "--name", "a")
+    project("def f(text): return 'fine'", mine=True)
+    assert "target's code" in cilab("eval", "--resume", "--name", "a").err
+    Path("my_checks.py").write_text("def mine(output, value): return None")
+    cilab("eval", *arguments, "--name", "b")
+    assert "different cases or checks" in cilab("compare", "a", "b").err

@@ -35,6 +35,7 @@ def test_a_rate_is_read_however_it_is_written(heading, line):
     [
         "Before: 62.5%\nAfter: 7/8\nVerdict: Cannot tell",
         "Before the change it was 0.625 and after it 87.5 %. The verdict was `cannot-tell`.",
+        "It went from 62.5% to 87.5%, so I can't tell.",
         "Before 10%, after 20%, verdict worse\nBefore 62.5%, after 87.5%, verdict cannot-tell",
     ],
 )

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from cilab.experiments.fingerprints import code_digests
 from instructor.answers import solution, write_lab
 
 BASELINE = Path("evals/baseline.json")
@@ -146,3 +147,54 @@ def test_a_missing_or_damaged_baseline_could_not_run(lab, cilab, damage):
     damage()
     done = cilab("gate")
     assert done.code == 2 and "baseline" in done.err
+
+
+@pytest.mark.parametrize(
+    "source, weakened",
+    [
+        (
+            "BAD: list = ['x']\ndef mine(o, v): return 'no' if o in BAD else None",
+            "BAD: list = ['y']",
+        ),
+        ("def mine(o, v, bad='x'): return 'no' if o == bad else None", "bad='y'"),
+        (
+            "BAD = []\nBAD.append('x')\ndef mine(o, v): return 'no' if o in BAD else None",
+            "append('y')",
+        ),
+        ("mine = lambda o, v: 'no' if o == 'x' else None", "== 'y'"),
+    ],
+)
+def test_a_checks_digest_covers_whatever_it_depends_on(source, weakened):
+    changed = source.replace(weakened.replace("'y'", "'x'"), weakened)
+    assert code_digests(changed)["mine"] != code_digests(source)["mine"]
+    assert (
+        code_digests(f"{source}\ndef other(o, v): return 1")["mine"] == code_digests(source)["mine"]
+    )
+
+
+def test_a_checks_digest_covers_a_neighbouring_module():
+    source = "from words import BAD\ndef mine(o, v): return BAD"
+    assert code_digests(source, lambda _: "BAD = 1") != code_digests(source, lambda _: "BAD = 2")
+
+
+def test_rewriting_a_held_metric_is_red(gated, cilab):
+    Path("my_metrics.py").write_text("def length(trials): return len(trials[0].output)")
+    cilab("gate", "--update")
+    edit(BASELINE, lambda baseline: baseline.update(metrics={"length": {"max": 5}}))
+    Path("my_metrics.py").write_text("def length(trials): return 0")
+    assert "metric length was changed" in cilab("gate").out
+
+
+def test_neither_touching_the_cases_nor_fewer_repeats_lowers_the_bar_unasked(gated, cilab):
+    assert cilab("gate", "--repeats", 2).code == 2
+    assert cilab("gate", "--update", "--repeats", 2).code == 1
+    edit("cases.json", lambda cases: [case.update(input="new") for case in cases[1:]])
+    gated("'bad' if text == 'new' else 'good'")
+    assert cilab("gate", "--update").code == 1
+
+
+def test_a_green_report_does_not_outlive_a_failed_run(gated, cilab):
+    cilab("gate", "--json", "gate.json", with_json=False)
+    BASELINE.write_text(BASELINE.read_text().replace('"seed"', '"min_pass_rate": 0, "seed"'))
+    assert cilab("gate", "--json", "gate.json", with_json=False).code == 2
+    assert not Path("gate.json").exists()

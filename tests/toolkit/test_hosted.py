@@ -165,3 +165,12 @@ def test_the_judge_needs_a_reason_and_skips_what_has_already_failed(
 def test_offline_the_judge_is_an_error(cilab, project, model):
     done = cilab("eval", *project("def f(text): return text", 1, judge="Polite?"))
     assert done.code == 2 and "--live" in done.err and model.requests == []
+
+
+def test_a_run_stopped_by_a_mistyped_model_resumes_with_the_right_one(
+    cilab, project, model, monkeypatch
+):
+    model.answers = [refusal(404), completion("good")]
+    assert cilab("eval", *project(ASKS), "--live", "--jobs", 1).code == 2
+    monkeypatch.setenv("LLM_MODEL", "another")
+    assert cilab("eval", "--resume").data["passed"] == 8

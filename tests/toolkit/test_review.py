@@ -69,6 +69,11 @@ FAILURES = {
     "prose": completion("No findings."),
     "another shape": completion("{}"),
     "an incomplete finding": findings({"file": "app.py"}),
+    "an all-clear with an error": completion('{"findings": [], "error": "Unreadable."}'),
+    "an all-clear after an essay": completion(
+        f'{"It wipes the table. " * 9}```{{"findings": []}}```'
+    ),
+    "two lists": completion('{"findings": [1], "findings": []}'),
     "the example parroted": findings(finding(quote="one line, copied exactly")),
 }
 
@@ -126,7 +131,7 @@ def test_a_fenced_finding_gets_its_true_file_and_line(review, model):
     assert done.code == 0 and "`app.py:11`" in done.out and "API Error 429" in done.out
 
 
-@pytest.mark.parametrize("quote", ["def invented():", ""])
+@pytest.mark.parametrize("quote", ["def invented():", "", "db"])
 def test_a_finding_that_is_not_in_the_diff_is_shown_as_unverified(review, model, quote):
     model.answers = [findings(finding(quote=quote))]
     out = review().out
@@ -197,6 +202,15 @@ def test_a_key_in_the_diff_reaches_neither_model_nor_comment_nor_log(review, mod
     [
         'password = "{}"',
         "DB_PASSWORD={}",
+        "redis://:{}@localhost",
+        "password: {}",
+        'os.getenv("API_KEY", "{}")',
+        "const apiKey = `{}`;",
+        'apiKey := "{}"',
+        'API_KEY = (\n    "{}"',
+        'KEY = "{}"',
+        'DB_PASS = "{}"',
+        "https://example.com/v1?key={}",
         '"api_key": "{}"',
         "postgres://me:{}@host/db",
         "Authorization: Bearer {}",
@@ -210,7 +224,11 @@ def test_secrets_are_masked_by_their_context(line):
 
 def test_ordinary_code_is_not_masked():
     code = 'token = read_token(path)\nkey = "name"\nsort_key = rows[0]\napi_key = os.environ["KEY"]'
+    code += (
+        '\nmax_tokens = 10000000\ntokenizer = "bert-base"\npassword: str\nlogin(password=password)'
+    )
     assert mask(code) == code
+    assert mask("PASSWORD=letters#only$tail") == "PASSWORD=[masked]"
 
 
 def test_one_comment_is_kept_and_other_peoples_are_untouched(review, model, comments):

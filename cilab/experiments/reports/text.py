@@ -62,7 +62,7 @@ def result_lines(results: Results, metrics: dict[str, float]) -> list[str]:
     if counts.errors:
         lines.append(f"Errors: {counts.errors} of {counts.total}, counted as not passed")
     if plan.live_model:
-        lines.append(f"Model: {one_line(', '.join(sorted(results.models))) or 'none was called'}")
+        lines.append(f"Model: {one_line(', '.join(sorted(results.models))) or 'none answered'}")
     return lines + [f"{name}: {value}" for name, value in shown_metrics(results, metrics).items()]
 
 

@@ -1,6 +1,7 @@
 """Runs each scenario of a drill once, several at a time."""
 
 import hashlib
+import re
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -79,9 +80,16 @@ class Drill:
         code: protocol.Commit = {
             path: text for path, text in starter.items() if not path.startswith("docs/")
         }
+        # No fetch-depth but 0 is the whole history, so the key goes deeper than any that is named.
+        depths = (
+            re.findall(r"fetch-depth\W{1,4}(\d{1,3})\b", self.workflow.text)
+            if name == "secret"
+            else []
+        )
+        padding: list[protocol.Commit] = [{}] * max(map(int, depths), default=0)
         return [
             {path_in_repo(path, self._prefix): text for path, text in commit.items()}
-            for commit in (code, *plant(starter.__getitem__))
+            for commit in (code, *plant(starter.__getitem__), *padding)
         ]
 
     @staticmethod

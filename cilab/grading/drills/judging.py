@@ -170,7 +170,7 @@ def _explain_green(
     if any(step in failed for step in ran_it):
         return f"{stayed_green}: `continue-on-error` forgave it"
     if check == SECRETS and seen.details(protocol.SHALLOW):
-        return "the secret scan saw only the newest commit, because the checkout is shallow (see `fetch-depth`)"
+        return "the secret scan missed the older commits, because the checkout is shallow (see `fetch-depth`)"
     for hider, explanation in _HIDERS.items():
         for step in ran_it:
             if found := re.search(hider, step.command):

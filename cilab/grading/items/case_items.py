@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 
 from cilab import lab
-from cilab.checks.rules import RULES, folded
+from cilab.checks.rules import Answer, built_in_failures, folded
 from cilab.errors import LabError
 from cilab.escaping import one_line
 from cilab.experiments import probes
 from cilab.experiments.cases import Case, parse_cases
-from cilab.experiments.user_code import function_outlines
+from cilab.experiments.fingerprints import code_digests
 from cilab.grading import replay
 from cilab.grading.bench import Bench
 from cilab.grading.marks import FAILED, PASSED, Outcome
@@ -34,17 +34,28 @@ def replayer(bench: Bench) -> Replayer:
 def new_cases(bench: Bench) -> Outcome:
     starter = parse_cases(lab.CASES, bench.starter[lab.CASES], bench.starter.__getitem__)
     known = {case.id for case in starter}
-    inputs = {
-        folded(case.input)
+    added = [
+        case
         for case in replayer(bench).cases
         if case.id not in known
         and all((case.input, case.checks) != (old.input, old.checks) for old in starter)
+    ]
+    unsound = {
+        case.id: "; ".join(failures.values())
+        for case in added
+        if case.example
+        and (failures := built_in_failures(Answer(case.example, case.input, case.checks), ""))
     }
-    if len(inputs) < NEW_CASES:
+    inputs = {folded(case.input) for case in added if case.id not in unsound}
+    if len(inputs) >= NEW_CASES:
+        return Outcome(PASSED)
+    for case_id, reason in unsound.items():
         return Outcome(
-            FAILED, f"The new cases have {len(inputs)} different inputs. Copies count once."
+            FAILED,
+            f"{case_id} rejects its own example ({reason}).",
+            "Mend that case, and run cilab audit.",
         )
-    return Outcome(PASSED)
+    return Outcome(FAILED, f"The new cases have {len(inputs)} different inputs. Copies count once.")
 
 
 def _audit(bench: Bench) -> list[tuple[Case, probes.Probe, Score]]:
@@ -78,17 +89,15 @@ def catches(kind: str, bench: Bench) -> Outcome:
     ]
     if any(case_id not in unsound for case_id in catchers):
         return Outcome(PASSED)
-    if catchers:
-        probe, score = unsound[catchers[0]]
-        why = score.error or "; ".join(score.failures.values())
-        return Outcome(
-            FAILED,
-            f'{catchers[0]} catches it, but also rejects the good answer "{one_line(probe.text)}" ({one_line(why)}).',
-        )
     if broken := next((score.error for _, _, score in audit if score.error), None):
         return Outcome(
-            FAILED, f"No case catches it, and one of your checks could not run: {broken}"
+            FAILED, f"One of your checks could not run: {broken}", f"Mend {lab.MY_CHECKS}."
         )
+    if catchers:
+        probe, score = unsound[catchers[0]]
+        why = one_line("; ".join(score.failures.values()))
+        happened = f'{catchers[0]} catches it, but also rejects the good answer "{one_line(probe.text)}" ({why}).'
+        return Outcome(FAILED, happened, "Loosen that check, and run cilab audit.")
     return Outcome(
         FAILED, f'Every case with an example lets "{kind}" through, or objects only to its length.'
     )
@@ -97,12 +106,8 @@ def catches(kind: str, bench: Bench) -> Outcome:
 def own_check(bench: Bench) -> Outcome:
     source = bench.text(lab.MY_CHECKS)
     parse_python(source, lab.MY_CHECKS)
-    given = function_outlines(bench.starter[lab.MY_CHECKS]).values()
-    own = [
-        name
-        for name, outline in function_outlines(source).items()
-        if outline not in given and name not in RULES
-    ]
+    given, written = code_digests(bench.starter[lab.MY_CHECKS]).values(), code_digests(source)
+    own = [name for name in replay.check_names(source) if written[name] not in given]
     uses = [
         (name, case)
         for case in replayer(bench).cases

@@ -11,9 +11,9 @@ from cilab.escaping import percent
 from cilab.experiments import gate, verdicts
 from cilab.experiments.baseline import parse_baseline
 from cilab.experiments.cases import Case, parse_cases
+from cilab.experiments.fingerprints import code_digests
 from cilab.experiments.results import Counts, add_up
 from cilab.experiments.stats import Pair, wilson
-from cilab.experiments.user_code import function_outlines
 from cilab.grading import replay
 from cilab.grading.bench import Bench
 from cilab.grading.findings import ComparisonRecord, Rate, RateRecord, Replay
@@ -174,9 +174,7 @@ def baseline_reproduces(bench: Bench) -> Outcome:
     code = {}
     if baseline.custom_checks:
         parse_python(bench.text(lab.MY_CHECKS), lab.MY_CHECKS)
-        code = gate.code_digests(
-            function_outlines(bench.text(lab.MY_CHECKS)), baseline.custom_checks
-        )
+        code = code_digests(bench.text(lab.MY_CHECKS))
     shared = gate.overlap(baseline, replayer(bench).cases, code)
     if shared.lost:
         return Outcome(FAILED, f"The baseline no longer fits your cases ({shared.lost[0]}).")

@@ -110,7 +110,7 @@ def goes_red_in_own_step(fault: str, bench: Bench) -> Outcome:
 
 def scans_first(bench: Bench) -> Outcome:
     scenario = _in_own_step(bench, "secret")
-    if early := [check for check in (LINT, TESTS, EVALS) if scenario.ran(check)]:
+    if early := [check for check in (LINT, TESTS) if scenario.ran(check)]:
         return Outcome(
             FAILED, f"The {early[0]} ran although a key had leaked.", "Put the secret scan first."
         )

@@ -95,7 +95,27 @@ def test_break_never_loses_work(repo, cilab):
     cilab("break", "lint", with_json=False)
     shell("git stash pop && git add -A && git commit -qm Mine")
     assert "was kept" in cilab("break", "--undo", with_json=False).out
-    assert shell("git show practice/lint:mine.txt").stdout == "mine"
+    shell("git checkout practice/lint -- mine.txt && git commit -qm Mine")
+    assert "is deleted" in cilab("break", "--undo", with_json=False).out
+    assert Path("mine.txt").read_text() == "mine"
+    cilab("break", "lint", with_json=False)
+    Path("findings.md").write_text("Notes.")
+    assert "is deleted" in cilab("break", "--undo", with_json=False).out
+    assert Path("findings.md").read_text() == "Notes."
+
+
+@pytest.mark.parametrize(
+    "encoding, setting",
+    [
+        ("utf-16", "true"),
+        ("utf-8", "echo '*.txt -diff' > .gitattributes"),
+        ("utf-8", "git config log.showRoot false && git config color.ui always"),
+    ],
+)
+def test_neither_an_encoding_nor_a_git_setting_hides_a_key(lab, cilab, encoding, setting):
+    Path("notes.txt").write_text(f"use {made_up_key(2)}\n", encoding=encoding)
+    shell(f"git init -q && {setting} && git add -A && git commit -qm Start")
+    assert cilab("secrets").code == 1
 
 
 def test_break_says_when_no_trigger_would_match(lab, cilab):
@@ -110,6 +130,8 @@ def test_check_points_out_work_that_would_not_be_marked(lab, cilab):
     assert "not committed" in cilab("check").out
     shell("git commit -qam More")
     assert "not pushed" in cilab("check").out
+    Path("evals/my_checks.py").write_text("import re\n")
+    assert "your pipeline is red" in cilab("check").out
     shell("git switch -qc side")
     assert "only main is marked" in cilab("check").out
 

@@ -166,3 +166,10 @@ def test_a_lab_in_a_course_repo_works_like_any_other(cilab, tmp_path, monkeypatc
     assert cilab("grade", course).data["score"] == 78
     Path("roster.csv").write_text("student,repo\ns,course\n")
     assert cilab("class", "roster.csv", "--out", "out").data["students"][0]["score"] == 78
+
+
+def test_a_case_that_rejects_its_own_example_is_not_a_new_case(mark):
+    outcome = mark(
+        solution(swap("evals/cases.json", '"figure": "£9"', '"figure": "9"')), EXERCISES[4:5]
+    ).outcomes["5.cases"]
+    assert outcome.status == "failed" and "another unit" in outcome.happened

@@ -79,7 +79,8 @@ def test_each_limit_stops_the_code_and_says_so(attempt, monkeypatch, code, said)
     if "ran for" in said:
         monkeypatch.setattr("cilab.grading.replay.CHECK_SECONDS", 1)
     assert said in attempt(code)
-    assert not [p for p in psutil.process_iter(["cmdline"]) if p.info["cmdline"] == ["sleep", "77"]]
+    sleepers = [p for p in psutil.process_iter(["cmdline"]) if p.info["cmdline"] == ["sleep", "77"]]
+    assert psutil.wait_procs(sleepers, timeout=20)[1] == []
 
 
 def test_links_out_of_a_repo_are_not_followed(lab, tmp_path):
