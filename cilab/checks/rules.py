@@ -18,6 +18,7 @@ from cilab.escaping import one_line, plural
 
 NON_EMPTY, NO_ECHO, JUDGE = "non_empty", "no_echo", "judge"
 PATTERN_SECONDS = 1
+MENTIONS_READ = 200  # of one figure, in one output
 
 _BLANK = re.compile(r"[\s\u200b-\u200d\u2060\ufeff]+")
 _WENT = {UP: "went up", DOWN: "went down", FLAT: "stayed flat"}
@@ -119,6 +120,9 @@ def no_invented_figures(answer: Answer, _: bool) -> str | None:
         spelling = reading.tokens[stated.start : stated.end]
         if spelling == ["one"] or spelling[0] in units.MULTIPLES:
             continue  # "one of the shops" and "doubled" are wording, not new data
+        around = "".join(reading.tokens[max(stated.start - 1, 0) : stated.end + 1])
+        if re.fullmatch(r"\n?\d\d?[.)]", around) and stated.end + 1 < len(reading.tokens):
+            continue  # the number of an item in a list
         same_size = known.get(float(f"{stated.value:.12g}"), {}).values()
         if not any(given.matches(stated) or stated.matches(given) for given in same_size):
             start, end = span_of(answer.text, stated)
@@ -162,7 +166,7 @@ def built_in_failures(answer: Answer, prompt: str) -> dict[str, str]:
 
 def occurrences(text: str, wanted: str) -> list[Figure]:
     target, reading = parse_figure(wanted), read(text)
-    found = [figure for figure in reading.figures if target.matches(figure)]
+    found = [figure for figure in reading.figures if target.matches(figure)][:MENTIONS_READ]
     if target.sign < 0:
         return [one for one in found if one.sign < 0 or direction_of(reading, one) == DOWN]
     return found

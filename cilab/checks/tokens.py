@@ -51,7 +51,7 @@ def ends_sentence(tokens: list[str], index: int) -> bool:
 def split_sentences(text: str) -> list[str]:
     """A line of a list counts as a sentence, and so does text with no full stop."""
     sentences, start = [], 0
-    breaks = r"""[.!?]["”’')*_]{0,3}(?=\s|$)|\n(?=[ \t]*\n|[ \t]*(?:[-*•]|\d\d?\.)[ \t])"""
+    breaks = r"""[.!?]["”’')*_]{0,3}(?=\s|$)|\n(?=[ \t\r]*\n|[ \t]*(?:[-*•]|\d\d?\.)[ \t])"""
     for stop in re.finditer(breaks, text):
         before = text[max(start, stop.start() - 8) : stop.start()]
         word = re.split(r"[\s.(]", before)[-1].lower()

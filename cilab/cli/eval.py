@@ -14,7 +14,7 @@ from cilab.experiments import store
 from cilab.experiments.metrics import built_in_metrics, custom_metrics
 from cilab.experiments.reports import text
 from cilab.experiments.reports.markdown import results_markdown
-from cilab.experiments.results import Results
+from cilab.experiments.results import Results, overall_counts
 from cilab.experiments.runner import Run
 from cilab.experiments.suite import Suite, load_suite, project_root
 from cilab.experiments.targets import DEFAULT_TARGET, Target, load_target
@@ -63,7 +63,7 @@ def _settle(options: argparse.Namespace, root: Path) -> None:
 
 def _latest_unfinished(root: Path) -> store.Experiment:
     for experiment in store.readable(root):
-        if sum(1 for _ in experiment.trials()) < experiment.plan.trial_count:
+        if overall_counts(experiment).total < experiment.plan.trial_count:
             return experiment
     raise LabError("No experiment here is unfinished. Run again without --resume.")
 

@@ -11,8 +11,7 @@ from cilab.escaping import one_line
 from cilab.experiments import store
 from cilab.experiments.metrics import built_in_metrics, custom_metrics
 from cilab.experiments.reports import text
-from cilab.experiments.reports.data import results_data
-from cilab.experiments.results import Results
+from cilab.experiments.results import Counts, Results, overall_counts
 from cilab.experiments.suite import project_root
 
 LISTED = 20
@@ -32,20 +31,26 @@ def run(options: argparse.Namespace) -> int:
         running.save_reports(options, root, results, metrics)
         plan = results.experiment.plan
         say(f"{options.name}: {plan.target}, {plan.when}", f"Prompt: {one_line(plan.prompt)}", "")
-        say(*text.result_lines(results, metrics), *filter(None, [_unfinished(results)]))
+        say(
+            *text.result_lines(results, metrics), *filter(None, [_unfinished(results.counts, plan)])
+        )
         return GOOD
     if options.html or options.junit:
         raise LabError("Name the experiment to report on: cilab experiments NAME --html FILE")
 
     listed = []
     for experiment in islice(store.readable(root), None if options.all else LISTED):
-        results = Results(experiment)
+        counts, plan = overall_counts(experiment), experiment.plan
+        unfinished = _unfinished(counts, plan)
         listed.append(
-            results_data(results, built_in_metrics(results)) | {"cases": len(results.cases)}
+            {
+                "name": experiment.name,
+                "pass_rate": counts.rate,
+                "total": counts.total,
+                "complete": not unfinished,
+            }
         )
-        say(
-            f"{experiment.name:<36}  {experiment.plan.when}  {text.rate(results.counts)}  {_unfinished(results)}".rstrip()
-        )
+        say(f"{experiment.name:<36}  {plan.when}  {text.rate(counts)}  {unfinished}".rstrip())
     shared.save_json(options, lambda: {"experiments": listed})
     if (others := len(store.names(root)) - len(listed)) > 0:
         say(f"{others} more are older (--all lists them) or cannot be read.")
@@ -54,6 +59,7 @@ def run(options: argparse.Namespace) -> int:
     return GOOD
 
 
-def _unfinished(results: Results) -> str:
-    total = results.experiment.plan.trial_count
-    return "" if results.complete else f"Unfinished: {results.finished} of {total} trials ran."
+def _unfinished(counts: Counts, plan: store.Plan) -> str:
+    return f"Unfinished: {counts.total} of {plan.trial_count} trials ran." * (
+        counts.total < plan.trial_count
+    )

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
@@ -31,6 +32,11 @@ class Student(msgspec.Struct, frozen=True):
 def parse_deadline(text: str, zone: tzinfo | None = None) -> datetime:
     """A date alone means the end of that day. With no offset, `zone` applies, or else this machine's."""
     tidy = re.sub(r"^(\d{4})[/.](\d\d)[/.]", r"\1-\2-", text.strip().upper()).replace(" UTC", "Z")
+    with suppress(ValueError):  # a month's name leaves no doubt about the order
+        day, month, year, *clock = re.sub(r"^(\d+)-(\w+)-(\d{4})", r"\1 \2 \3", tidy).split()
+        tidy = " ".join(
+            [f"{datetime.strptime(f'{day} {month[:3]} {year}', '%d %b %Y'):%Y-%m-%d}", *clock]
+        )
     tidy = re.sub(r" (\d):", r" 0\1:", tidy) + ("T23:59:59" if len(tidy) == 10 else "")
     try:
         moment = datetime.fromisoformat(tidy)

@@ -10,7 +10,7 @@ from cilab.checks.values import LIST_JOINER
 from cilab.errors import LabError
 from cilab.experiments.audit import without_judge
 from cilab.experiments.case_files import Record, with_record_added
-from cilab.experiments.cases import Case, parse_case, parse_cases
+from cilab.experiments.cases import Case, digest, parse_case, parse_cases
 from cilab.experiments.store import Experiment, Trial
 from cilab.experiments.suite import MAX_FILE_BYTES, Suite, input_reader
 
@@ -19,10 +19,19 @@ CUMULATIVE = {"mentions", "avoids"}  # more phrases add to the old ones
 
 def sample(experiment: Experiment, size: int, seed: int | None) -> list[Trial]:
     """Distinct outputs at random. Those that passed come first: only a person can fault them."""
-    distinct = {(t.case, t.output): t for t in experiment.trials() if not t.error}
-    chance = Random(seed)
-    in_order = (distinct[key] for key in sorted(distinct))
-    return heapq.nsmallest(size, in_order, key=lambda trial: (not trial.passed, chance.random()))
+    salt = str(Random(seed).random())
+
+    def place(trial: Trial) -> tuple[bool, str]:
+        """The same for equal outputs, so that each is drawn once."""
+        return not trial.passed, digest((salt, trial.case, trial.output))
+
+    chosen: dict[tuple[bool, str], Trial] = {}
+    for trial in experiment.trials():
+        if not trial.error:
+            chosen.setdefault(place(trial), trial)
+        if len(chosen) > 2 * size + 1000:
+            chosen = {key: chosen[key] for key in heapq.nsmallest(size, chosen)}
+    return [chosen[key] for key in heapq.nsmallest(size, chosen)]
 
 
 def new_record(suite: Suite, case: Case, trial: Trial, wanted: Record, prompt: str) -> Record:

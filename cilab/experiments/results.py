@@ -39,6 +39,12 @@ def add_up(parts: "list[Counts]") -> Counts:
     )
 
 
+def overall_counts(experiment: Experiment) -> Counts:
+    """For lists of experiments, which need neither their cases nor any detail."""
+    outcomes = Counter(trial.outcome for trial in experiment.trials())
+    return Counts(outcomes["pass"], outcomes["fail"], outcomes["error"])
+
+
 class CaseResult(Counts, gc=False):
     done: int = 0  # a bit for each finished repeat
     problems: dict[str, tuple[int, str]] | None = None  # by check: how often, and a reason

@@ -48,7 +48,8 @@ def decide(pairs: Sequence[Pair], *, many_looks: bool = False, last_look: bool =
         if last_look or min(falls if z > 0 else rises) > OPPOSING_P:
             name = BETTER if z > 0 else WORSE
     elif abs(change.size) + needed * change.standard_error < MATTERS:
-        if last_look or (pairs[0][0][1] >= SAME_FROM_REPEATS and not rose and not fell):
+        is_unsettled = rose or fell or max(min(rises), min(falls)) <= OPPOSING_P
+        if last_look or (pairs[0][0][1] >= SAME_FROM_REPEATS and not is_unsettled):
             name = SAME
     return Verdict(name, change, rose, fell)
 

@@ -108,9 +108,12 @@ def parse_workflow(text: str, name: str) -> Workflow:
         mark = getattr(error, "problem_mark", None)
         where = f"{name}, line {mark.line + 1}" if mark else name
         problem = one_line(str(getattr(error, "problem", None) or type(error).__name__))
-        raise LabError(
-            f"{where}: not valid YAML ({problem}). Check the indentation: spaces, never tabs."
-        ) from None
+        advice = (
+            "Retype its no-break spaces."
+            if "\xa0" in text
+            else "Check the indentation: spaces, never tabs."
+        )
+        raise LabError(f"{where}: not valid YAML ({problem}). {advice}") from None
     body = _plain(loaded, name, [MAX_NODES], 0)
     if not isinstance(body, dict) or not body.get("on") or not body.get("jobs"):
         raise LabError(

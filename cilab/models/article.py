@@ -35,6 +35,7 @@ class Story(msgspec.Struct, frozen=True):
 @lru_cache(maxsize=256)
 def read_story(article: str) -> Story | None:
     """The first figure with a direction is the key one. None if the article has none."""
+    article = re.sub(r"\A([^\n.]{1,80})\n(?=[A-Z])", r"\1\n\n", article)  # a headline
     sentences = [
         " ".join(sentence[:SENTENCE_CHARACTERS].split()) for sentence in split_sentences(article)
     ]

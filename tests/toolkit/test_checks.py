@@ -39,6 +39,7 @@ def failures(output, source="Sales rose 12% to $5 million.", prompt=PROMPT, **ch
             "Up 12% in 3 shops.",
             '"3"',
         ),
+        ("no_invented_figures", True, "1. Sales grew.\n2. By 12%.", "1. Up 2%.", '"2%"'),
         ("no_invented_figures", True, "Sales grew.", "Sales hit $5 billion.", '"$5 billion"'),
     ],
 )

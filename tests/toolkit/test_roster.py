@@ -41,8 +41,9 @@ def test_a_bad_roster_names_its_cause(text, message):
         roster(text)
 
 
-def test_a_date_alone_is_the_end_of_that_day():
-    assert parse_deadline("2027-03-01", UTC) == datetime(2027, 3, 1, 23, 59, 59, tzinfo=UTC)
+@pytest.mark.parametrize("date", ["2027-03-01", "1 March 2027", "01-Mar-2027"])
+def test_a_date_alone_is_the_end_of_that_day(date):
+    assert parse_deadline(date, UTC) == datetime(2027, 3, 1, 23, 59, 59, tzinfo=UTC)
 
 
 def test_file_names_are_safe_and_distinct():

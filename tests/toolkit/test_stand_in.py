@@ -76,6 +76,8 @@ def test_the_table_that_students_read_is_true():
             "Rail news.\n\nThe line cut its fares by 5% after a review.",
             ("Fares at The line", "5%", "down", "a review"),
         ),
+        ("Tea news\r\n\r\nSales fell 2% after a heatwave.", ("Sales", "2%", "down", "a heatwave")),
+        ("Tea news\nSales fell 2% after a heatwave.", ("Sales", "2%", "down", "a heatwave")),
         ("Fees stayed at £9. This is due to a subsidy.", ("Fees", "£9", "flat", "a subsidy")),
     ],
 )

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from cilab.errors import LabError
 from cilab.experiments import store
 from cilab.experiments.reports import text
-from cilab.experiments.results import Results
+from cilab.experiments.results import Counts, Results, overall_counts
 from cilab.experiments.stats import wilson
 from cilab.experiments.store import Trial
 from cilab.pages import render
@@ -43,19 +42,13 @@ def _details(results: Results, first: list[str]) -> Details:
     return details
 
 
-def _history(root: Path, results: Results) -> list[Results]:
-    plan = results.experiment.plan
-    history = []
-    for other in store.readable(root):
-        if other.plan.cases_digest == plan.cases_digest and other.plan.created <= plan.created:
-            try:
-                history.append(results if other.name == results.experiment.name else Results(other))
-            except LabError:
-                continue
-        # Each run is counted again from its trials, so a large suite shows fewer of them.
-        if len(history) == HISTORY or sum(run.finished for run in history) > 200_000:
-            break
-    return history
+def _history(root: Path, plan: store.Plan) -> list[tuple[store.Experiment, Counts]]:
+    earlier = (
+        other
+        for other in store.readable(root)
+        if other.plan.cases_digest == plan.cases_digest and other.plan.created <= plan.created
+    )
+    return [(other, overall_counts(other)) for other in islice(earlier, HISTORY)]
 
 
 def _page(template: str, root: Path, results: Results, first: list[str], **values: object) -> str:
@@ -63,7 +56,7 @@ def _page(template: str, root: Path, results: Results, first: list[str], **value
         template,
         results=results,
         details=_details(results, first),
-        history=_history(root, results),
+        history=_history(root, results.experiment.plan),
         shown_repeats=min(results.experiment.plan.repeats, REPEATS),
         text=text,
         wilson=wilson,

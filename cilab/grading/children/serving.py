@@ -1,5 +1,6 @@
 """The start and the end of every child."""
 
+import gc
 import importlib
 import os
 import resource
@@ -16,6 +17,7 @@ def serve(name: str, max_file: int, max_memory: int) -> None:
     if sys.platform == "linux":  # stops one huge allocation before the watcher's next look
         resource.setrlimit(resource.RLIMIT_DATA, (max_memory, max_memory))
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    gc.set_threshold(50_000)  # a child is mostly imports, which make little garbage
     module = importlib.import_module(f"cilab.grading.children.{name}")
     request = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=module.Request)
     with os.fdopen(os.dup(1), "wb") as reply:

@@ -50,8 +50,14 @@ def build(stage: Path, request: Request) -> dict[str, str]:
         _script(on_path / name, f"{_noting('unavailable', name)}\nexit 127")
     (on_path / "git").symlink_to(request.programs["git"])
 
-    for name in ("pytest", "flask", "cilab"):
+    for name in ("pytest", "flask"):
         _script(shelf / name, f'exec {python} -P -m {name} "$@"')
+    # Nearly every drill installs gitleaks, which needs no Python to be started.
+    install = 'ln -sf "$CILAB_PROGRAM_STORE/gitleaks" "$CILAB_BIN"'
+    _script(
+        shelf / "cilab",
+        f'[ "$*" != "setup gitleaks" ] || exec {install}\nexec {python} -P -m cilab "$@"',
+    )
     for name, check, checking in (
         ("ruff", LINT, "check"),
         ("gitleaks", SECRETS, "git|dir|detect|protect"),
