@@ -40,6 +40,8 @@ def parse_deadline(text: str, zone: tzinfo | None = None) -> datetime:
     tidy = re.sub(r" (\d):", r" 0\1:", tidy) + ("T23:59:59" if len(tidy) == 10 else "")
     try:
         moment = datetime.fromisoformat(tidy)
+        if not 2000 <= moment.year < 3000:
+            raise ValueError
         return (
             moment
             if moment.tzinfo

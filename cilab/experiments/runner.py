@@ -125,8 +125,7 @@ class Run:
             raise
         except BaseException as error:
             trial.error = one_line(describe(error), 500) or type(error).__name__
-        if self.setup.live:
-            trial.output = without_secrets(trial.output)
+        trial.output = without_secrets(trial.output)
         trial.model, trial.tokens_in, trial.tokens_out = call.model, call.tokens_in, call.tokens_out
         return trial
 
@@ -193,8 +192,9 @@ class _Pool:
                 for _ in range(jobs):
                     self._hire()
             while not self._over.wait(_WATCH_SECONDS):
-                self._write_off_the_late()
-                on_tick()
+                with self._lock:  # also keeps quick trials from starving this thread as it draws
+                    self._write_off_the_late()
+                    on_tick()
         finally:
             with self._lock:
                 self._workers.clear()
@@ -232,14 +232,13 @@ class _Pool:
                 self._over.set()
 
     def _write_off_the_late(self) -> None:
-        with self._lock:
-            for worker, task in list(self._workers.items()):
-                if task and time.monotonic() - task[3] - task[2].queued_seconds > self._timeout:
-                    del self._workers[worker]
-                    error = f"timed out after {self._timeout:g} s (--timeout)"
-                    self._record(Trial(task[0].id, task[1], error=error, seconds=self._timeout))
-                    _interrupt(worker)
-                    self._hire()
+        for worker, task in list(self._workers.items()):
+            if task and time.monotonic() - task[3] - task[2].queued_seconds > self._timeout:
+                del self._workers[worker]
+                error = f"timed out after {self._timeout:g} s (--timeout)"
+                self._record(Trial(task[0].id, task[1], error=error, seconds=self._timeout))
+                _interrupt(worker)
+                self._hire()
 
 
 def _interrupt(worker: threading.Thread) -> None:

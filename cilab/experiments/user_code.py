@@ -8,6 +8,7 @@ from typing import Any
 
 from cilab import files
 from cilab.errors import LabError, describe
+from cilab.escaping import one_line
 
 
 def load_file(path: Path) -> types.ModuleType:
@@ -55,5 +56,5 @@ def run_check(
         raise LabError(f"the check {name} raised {describe(error)}") from None
     # True and False are refused: either could be meant as a pass.
     if reason is None or (isinstance(reason, str) and reason.strip()):
-        return reason
+        return reason and one_line(reason, 500)
     raise LabError(f"the check {name} returned {reason!r:.40}; return None to pass, or a reason")

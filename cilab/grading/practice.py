@@ -120,9 +120,10 @@ def _clear_away(home: Path, branch: str, start: str, current: str) -> list[str]:
         & differing_from(current)
     )
     if work:
+        paths = shlex.join(os.path.relpath(root / path) for path in sorted(work))
         return [
             f"You are back on {current}. {branch} holds work of yours, so it was kept.",
-            f"To bring it here: git checkout {branch} -- {shlex.join(os.path.relpath(root / path) for path in sorted(work))}",
+            f"To bring it here: git checkout {branch} -- {paths}",
             "Then commit, and run cilab break --undo again.",
         ]
     pushed = ask_git(home, "rev-parse", "--verify", f"refs/remotes/origin/{branch}")

@@ -23,12 +23,16 @@ from cilab.grading.starter import PACKAGE
 
 MAX_MEMORY = 1000 * files.MB
 MAX_PROCESSES = 100
+MAX_TASKS = 2000  # threads count too
 MAX_FILE = 100 * files.MB  # also bounds what a child can print
 MAX_DISK = 300 * files.MB
 MAX_REPLY = 20 * files.MB
 _WATCH_SECONDS = 0.25
 
-_SYSTEM = "/usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/libexec /usr/share /bin /sbin /lib /lib64 /etc/alternatives /etc/ld.so.cache /etc/passwd /etc/group"
+_SYSTEM = (
+    "/usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/libexec /usr/share /bin /sbin /lib /lib64 "
+    "/etc/alternatives /etc/ld.so.cache /etc/passwd /etc/group"
+)
 NO_SANDBOX = (
     "Grading someone else's work runs their code, and bubblewrap does not work here. Install it "
     "(apt install bubblewrap; on Ubuntu also sysctl kernel.apparmor_restrict_unprivileged_userns=0), "
@@ -135,10 +139,11 @@ def run_child(name: str, request: object, shape: type[Reply], seconds: float) ->
             "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),  # Actions' Python needs it
         }
         paths = [str(PACKAGE.parent), *library_folders()]
+        settings = (name, MAX_FILE, 2 * MAX_MEMORY, MAX_TASKS if isolated else None)
         # The package's own folder comes off the path again: it may be a student's working tree.
         start = (
             f"import sys; sys.path += {paths!r}; import cilab; sys.path.remove({paths[0]!r}); "
-            f"from cilab.grading.children.serving import serve; serve({name!r}, {MAX_FILE}, {2 * MAX_MEMORY})"
+            f"from cilab.grading.children.serving import serve; serve{settings!r}"
         )
         command = [*(_bubblewrap() if isolated else []), sys.executable, "-S", "-P", "-c", start]
         child = subprocess.Popen(

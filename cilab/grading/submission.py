@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
@@ -160,7 +161,7 @@ def _lab_prefix(entries: dict[str, _Entry]) -> str:
         if f"/{path}".endswith(f"/{name}")
     ]
     labs = sorted(
-        {prefix for prefix in marks[:1000] if marks.count(prefix) >= 2},
+        [prefix for prefix, count in Counter(marks).items() if count >= 2],
         key=lambda prefix: (prefix.count("/"), prefix),
     )
     if not labs or not re.fullmatch(r"(?:\w[\w .-]*/)*", labs[0]):

@@ -13,7 +13,8 @@ _FIGURE = (
     r"|(?:size|magnitude|scale) of|data points?|(?:key|main|exact|headline) values?"
 )
 _DIRECTION = (
-    r"(?<!follow the )direction\w*|gain or (?:a )?loss|trends?|which way|up(?:,|/| or| and) ?(?:went )?down|down or up|(?:went|gone?) (?:up|down)"
+    r"(?<!follow the )direction\w*|gain or (?:a )?loss|trends?|which way"
+    r"|up(?:,|/| or| and) ?(?:went )?down|down or up|(?:went|gone?) (?:up|down)"
     r"|ris(?:e|es|en|ing)|rose|f[ae]ll(?:s|en|ing)?|(?:in|de)creas\w+|gr[eo]w\w*|declin\w+"
     r"|higher or lower|upwards?|downwards?|movement|(?:whether|how(?! much| many| far)) .{0,40}(?:changed|moved)"
 )

@@ -15,7 +15,10 @@ _SHAPES = re.compile(
     )""",
     re.VERBOSE | re.ASCII,
 )
-_NAME = r"(?:(?:api|access|private|auth|_|-)key|secret|token(?![a-z])|pass(?:w(?:or)?d|phrase)|_pass\b|_pwd\b|credential)\w{0,30}+"
+_NAME = (
+    r"(?:(?:api|access|private|auth|_|-)key|secret|token(?![a-z])"
+    r"|pass(?:w(?:or)?d|phrase)|_pass\b|_pwd\b|credential)\w{0,30}+"
+)
 _ASSIGNED = (
     r"""["'\]]{0,2}[ \t]{0,9}(?::[ ]?str(?:ing)?[ ]?)?(?::=|[:=])[ \t]{0,9}(?:\(\s{1,40})?"""
 )

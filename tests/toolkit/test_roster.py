@@ -33,6 +33,7 @@ def test_a_roster_reads_as_a_spreadsheet_saves_it():
         ("student,repo\na,x\na,y", 'line 3: "a" is listed twice'),
         ("student,repo\n,x", "name is empty"),
         ("student,repo,deadline\na,x,01/02/2027", "Put the year first"),
+        ("student,repo,deadline\na,x,0001-01-01T00:00+05:00", "not a clear deadline"),
         ("student,repo,new deadline\na,x,2027-02-01", "rename the column"),
     ],
 )

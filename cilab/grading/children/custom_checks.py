@@ -35,8 +35,7 @@ def answer(request: Request) -> list[Outcome]:
         try:
             if name not in checks:
                 raise LabError(f"{MY_CHECKS} has no check called {name}")
-            reason = run_check(name, checks[name], output, value)
-            outcomes.append(Outcome(reason and reason[:200]))
+            outcomes.append(Outcome(run_check(name, checks[name], output, value)))
         except LabError as error:
             outcomes.append(Outcome(error=str(error)[:300]))
     return outcomes

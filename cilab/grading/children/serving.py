@@ -11,11 +11,13 @@ from pathlib import Path
 import msgspec
 
 
-def serve(name: str, max_file: int, max_memory: int) -> None:
+def serve(name: str, max_file: int, max_memory: int, max_tasks: int | None) -> None:
     resource.setrlimit(resource.RLIMIT_FSIZE, (max_file, max_file))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if sys.platform == "linux":  # stops one huge allocation before the watcher's next look
         resource.setrlimit(resource.RLIMIT_DATA, (max_memory, max_memory))
+    if max_tasks:  # likewise for a burst of forks; the kernel does not hold root to it
+        resource.setrlimit(resource.RLIMIT_NPROC, (max_tasks, max_tasks))
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
     gc.set_threshold(50_000)  # a child is mostly imports, which make little garbage
     module = importlib.import_module(f"cilab.grading.children.{name}")

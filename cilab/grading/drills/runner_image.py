@@ -16,7 +16,18 @@ _HERE = Path(__file__).resolve().parent
 _IMITATED = "pip pip3 gh curl wget sudo drill-action".split()
 _OUT_OF_REACH = "apt apt-get brew conda docker go node npm npx pipx poetry snap uv uvx".split()
 
-_GIT_SETTINGS = "[core]\nfsync = none\ncompression = 0\n[transfer]\nunpackLimit = 1\n[fastimport]\nunpackLimit = 1\n[maintenance]\nauto = false\n"
+# A drill's repos are thrown away, so git need not flush, compress or tidy them.
+_GIT_SETTINGS = """
+[core]
+fsync = none
+compression = 0
+[transfer]
+unpackLimit = 1
+[fastimport]
+unpackLimit = 1
+[maintenance]
+auto = false
+"""
 
 
 def build(stage: Path, request: Request) -> dict[str, str]:

@@ -183,7 +183,8 @@ def baseline_reproduces(bench: Bench) -> Outcome:
         if recorded.passed != again.passed:
             return Outcome(
                 FAILED,
-                f"The baseline says that {recorded.id} passed {recorded.passed} times, and the same seed gives {again.passed}.",
+                f"The baseline says that {recorded.id} passed {recorded.passed} times, "
+                f"and the same seed gives {again.passed}.",
             )
     return Outcome(PASSED)
 

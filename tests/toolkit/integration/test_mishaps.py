@@ -1,6 +1,8 @@
 """Kills, full disks and runs at the same moment lose nothing that was finished."""
 
 import json
+import os
+import pty
 import signal
 import subprocess
 import time
@@ -22,6 +24,10 @@ def start(*arguments, **options):
     return subprocess.Popen(["cilab", *map(str, arguments)], stdout=subprocess.DEVNULL, **options)
 
 
+def heed_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job inherits "ignore"
+
+
 def calls():
     return len(Path("calls").read_text().split()) if Path("calls").exists() else 0
 
@@ -35,7 +41,7 @@ def test_a_run_killed_at_random_points_repeats_only_what_was_in_flight(cilab, pr
             "eval",
             *arguments,
             *["--resume"] * bool(kill),
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            preexec_fn=heed_ctrl_c,
         )
         while calls() < goal and run.poll() is None:
             time.sleep(0.001)
@@ -101,3 +107,22 @@ def test_a_killed_class_carries_on_and_keeps_its_marks(github, tmp_path, cilab):
         row["score"] for row in cilab("class", "roster.csv", "--out", "out").data["students"]
     ] == [12] * 12
     assert kept and all(path.stat().st_mtime_ns == written for path, written in kept.items())
+
+
+def test_a_long_run_at_a_terminal_shows_a_bar_and_still_stops_on_ctrl_c(lab):
+    screen, terminal = pty.openpty()
+    run = start(
+        "eval",
+        "--repeats",
+        100_000,
+        stderr=terminal,
+        env=os.environ | {"TERM": "xterm"},
+        preexec_fn=heed_ctrl_c,
+    )
+    os.close(terminal)
+    shown = b""
+    while b"Trials" not in shown:
+        shown += os.read(screen, 1000)
+    run.send_signal(signal.SIGINT)
+    assert run.wait() == 130
+    os.close(screen)
