@@ -1,4 +1,4 @@
-"""The same eval in pydantic-evals, in its fastest form: async, one evaluator, no table, nothing stored.
+"""The same eval in pydantic-evals, in its fastest form: async, serial, one evaluator, no table, nothing stored.
 
 Its five checks are plain substring tests, so it does less work on each output than cilab does.
 """
@@ -48,7 +48,7 @@ cases = [
     for one in json.loads(Path("cases.json").read_text())
 ]
 dataset = Dataset(name="benchmark", cases=cases, evaluators=[FiveChecks()])
-report = dataset.evaluate_sync(target, max_concurrency=16 if LIVE else None, progress=False)
+report = dataset.evaluate_sync(target, max_concurrency=16 if LIVE else 1, progress=False)
 print(
     f"Pass rate: {sum(all(check.value for check in case.assertions.values()) for case in report.cases)}/{len(cases)}"
 )

@@ -135,6 +135,8 @@ def run_child(name: str, request: object, shape: type[Reply], seconds: float) ->
             "PATH": "/usr/bin:/bin",
             "LANG": "C.UTF-8",
             "PYTHONHASHSEED": "0",
+            # Each of these is slow, and none changes whether a test passes.
+            "PYTEST_ADDOPTS": "--assert=plain --tb=line -p no:unraisableexception",
             "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
             "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),  # Actions' Python needs it
         }

@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import msgspec
 
@@ -37,14 +36,12 @@ class Reply(msgspec.Struct):
 
 @contextmanager
 def _conditions(round_: Round) -> Iterator[None]:
-    with ExitStack() as stack:
-        stack.enter_context(mock.patch.dict(os.environ, CILAB_SEED=str(round_.seed)))
+    import pytest
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CILAB_SEED", str(round_.seed))
         if round_.forced_summary is not None:
-            stack.enter_context(
-                mock.patch(
-                    "cilab.models.summariser.write_summary", return_value=round_.forced_summary
-                )
-            )
+            patch.setattr("cilab.models.summariser.write_summary", lambda *_: round_.forced_summary)
         if round_.broken_route:
             import flask
 
@@ -53,7 +50,7 @@ def _conditions(round_: Round) -> Iterator[None]:
                     response.set_data('{"message": "broken"}')
                 return response
 
-            stack.enter_context(mock.patch.object(flask.Flask, "process_response", spoil))
+            patch.setattr(flask.Flask, "process_response", spoil)
         yield
 
 
@@ -90,6 +87,6 @@ def answer(request: Request) -> Reply:
     lay_out(Path(), request.files)
     os.environ["CILAB_SEED"] = "0"
     plugin = _Plugin(request.rounds)
-    quiet = ["-q", "--tb=line", "--assert=plain", "--capture=no", "-p", "no:cacheprovider"]
+    quiet = ["-q", "--capture=no", "-p", "no:cacheprovider"]
     pytest.main([*quiet, *request.arguments], plugins=[plugin])
     return plugin.reply

@@ -8,31 +8,30 @@ from pathlib import Path
 import msgspec
 
 from cilab.grading.drills import runner_image, scenery
-from cilab.grading.drills.protocol import Observation, Request, StepRun
+from cilab.grading.drills.protocol import Observation, Request, StepRun, log_name
 from cilab.grading.drills.servers import GOOD_KEY, serve_model_and_github
 
 __all__ = ["Request", "answer"]
 
-TAIL_LINES = 40
+TAIL_BYTES = 2000
 
 
 class _LogLine(msgspec.Struct):
-    msg: str = ""
     jobID: str = ""
     step: str = ""
     stepResult: str = ""
     jobResult: str = ""
-    raw_output: bool = False
 
 
 def answer(request: Request) -> Observation:
     stage = Path.cwd()
     trace = stage / "trace"
     trace.touch()
+    (stage / "logs").mkdir()
     address = serve_model_and_github(request, trace)
     variables = runner_image.build(stage, request) | {
         "DRILL_TRACE": str(trace),
-        "DRILL_SERVER": address,
+        "DRILL_LOGS": str(stage / "logs"),
         "DRILL_CAN_COMMENT": "yes" * request.can_comment,
         # Anything that reaches for the internet meets our server, which refuses and takes note.
         "https_proxy": address,
@@ -72,7 +71,7 @@ def answer(request: Request) -> Observation:
         stdin=subprocess.DEVNULL,
     )
 
-    observed = _read_log(done.stdout)
+    observed = _read_log(done.stdout, stage / "logs")
     observed.pushed = scenery.refs(stage / "origin.git") != refs_before
     for line in trace.read_text(errors="replace").splitlines()[:1000]:
         kind, step, detail = (*line.split("\t", 2), "", "")[:3]
@@ -90,18 +89,19 @@ def answer(request: Request) -> Observation:
     return observed
 
 
-def _read_log(log: bytes) -> Observation:
+def _read_log(log: bytes, step_logs: Path) -> Observation:
     observed = Observation()
-    tails: dict[str, list[str]] = {}
     for raw in log.splitlines():
         try:
             line = msgspec.json.decode(raw, type=_LogLine)
         except ValueError:
             continue
-        if line.raw_output:
-            tails[line.step] = [*tails.get(line.step, [])[-TAIL_LINES:], line.msg.rstrip()[:300]]
-        elif line.stepResult:
-            observed.steps.append(StepRun(line.step, line.stepResult, tails.pop(line.step, [])))
+        if line.stepResult:
+            own_log = step_logs / log_name(line.step)
+            tail = own_log.read_bytes()[-TAIL_BYTES:] if own_log.is_file() else b""
+            observed.steps.append(
+                StepRun(line.step, line.stepResult, tail.decode(errors="replace").splitlines())
+            )
         elif line.jobResult and observed.jobs.get(line.jobID) != "failure":  # a matrix has several
             observed.jobs[line.jobID] = line.jobResult
     return observed

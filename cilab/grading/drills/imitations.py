@@ -28,7 +28,6 @@ def main() -> None:
     if name == "drill-action":
         {
             "checkout": checkout,
-            "setup-python": setup_python,
             "gitleaks": gitleaks_action,
             "ruff": ruff_action,
         }[arguments[0]]()
@@ -190,15 +189,6 @@ def checkout() -> None:
         also = [] if is_branch else [f"+{ref}:{landing}"]
         _run("git", "fetch", "-q", "origin", "+refs/heads/*:refs/remotes/origin/*", *also)
     _run("git", "checkout", "-qf", *(["-B", ref] if is_branch else ["--detach"]), landing)
-
-
-def setup_python() -> None:
-    version = _input("PYTHON_VERSION", "3.12")
-    minor = version.split(".")[1] if version.startswith("3.") else ""
-    if minor == "1":
-        sys.exit('Python 3.1 was not found. Put quotes around "3.10", or YAML reads it as 3.1.')
-    if version.startswith("2") or (minor.isdecimal() and int(minor) < 11):
-        open(_in_job("old-python"), "w").close()
 
 
 def gitleaks_action() -> None:

@@ -141,7 +141,7 @@ def _last_words(tail: list[str]) -> str:
         re.sub(
             r" in [\d.]+m?s\b",
             "",
-            next((line for line in reversed(lines) if line.strip()), "it printed nothing"),
+            next((line for line in reversed(lines) if line.strip()), "it gave no reason"),
         )
     )
 

@@ -13,6 +13,10 @@ MODEL_FINDING = "This name hides what the function is for"
 COMMENT, UNAVAILABLE, SHALLOW, MODEL_CALL = "comment", "unavailable", "shallow", "model call"
 
 
+def log_name(step_key: str) -> str:
+    return step_key.encode().hex()[-200:]
+
+
 class Request(msgspec.Struct):
     workflow: str  # rewritten to run here
     original: str

@@ -3,6 +3,7 @@
 It imports nothing else of ours, because every Python in the drill pays for it.
 """
 
+import atexit
 import gc
 import os
 import sys
@@ -31,7 +32,9 @@ def _check_in(arguments: list[str]) -> str | None:
 
 
 def _start() -> None:
-    gc.set_threshold(50_000)  # these runs are mostly imports, which make little garbage
+    # These runs are mostly imports, which make little garbage, so collecting it is wasted time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for module, package in _NEEDS.items():
         if not os.path.exists(f"{os.environ.get('RUNNER_TEMP')}/installed/{package}"):
             sys.modules[module] = None  # type: ignore[assignment]

@@ -5,11 +5,16 @@ import re
 from typing import Any
 
 from cilab.errors import LabError
+from cilab.grading.drills.protocol import log_name
 from cilab.grading.workflows import Step, Workflow
 
+_SETUP_PYTHON = """case "$INPUT_PYTHON_VERSION" in
+  3.1) echo 'Python 3.1 was not found. Without quotes, YAML reads 3.10 as 3.1.'; exit 1;;
+  2* | 3.[0-9] | 3.[0-9].* | 3.10*) : >"$RUNNER_TEMP/old-python";;
+esac"""
 _ACTIONS = {
     "actions/checkout": "drill-action checkout",
-    "actions/setup-python": "drill-action setup-python",
+    "actions/setup-python": _SETUP_PYTHON,
     "gitleaks/gitleaks-action": "drill-action gitleaks",
     "zricethezav/gitleaks-action": "drill-action gitleaks",
     "astral-sh/ruff-action": "drill-action ruff",
@@ -56,11 +61,30 @@ def rewritten(workflow: Workflow) -> str:
             raise LabError(
                 f'{workflow.name}: GitHub has no runner called {runs_on}. Use "ubuntu-24.04".'
             )
+        default_shell = _default_shell(job) or _default_shell(workflow.body) or "bash"
         steps = [
-            _local_step(step, workflow.name) for step in workflow.steps() if step.job == job_id
+            _logged(_local_step(step, workflow.name), default_shell)
+            for step in workflow.steps()
+            if step.job == job_id
         ]
         jobs[job_id] = job | {"steps": [_NEW_JOB, *steps]}
     return json.dumps(workflow.body | {"jobs": jobs}, ensure_ascii=False, indent=1)
+
+
+def _default_shell(scope: dict[str, Any]) -> object:
+    match scope:
+        case {"defaults": {"run": {"shell": shell}}}:
+            return shell
+    return None
+
+
+def _logged(step: dict[str, Any], default_shell: object) -> dict[str, Any]:
+    """act can lose the last words of a step that fails quickly, so a shell step keeps its own log."""
+    shell = str(step.get("shell", default_shell)).partition(" ")[0]
+    if shell not in ("bash", "sh") or "::set-output" in step["run"]:
+        return step
+    log = f'"$DRILL_LOGS/{log_name(step["name"])}"'
+    return step | {"run": f"exec >>{log} 2>&1\n{step['run']}"}
 
 
 def _local_step(step: Step, file_name: str) -> dict[str, Any]:

@@ -1,9 +1,8 @@
 """The model and GitHub, as one loopback server for the length of a drill."""
 
 import json
-import socketserver
+import socket
 import threading
-from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -21,6 +20,20 @@ class _EvenLuck(Random):
 
 
 def serve_model_and_github(request: Request, trace: Path) -> str:
+    listener = socket.create_server(("127.0.0.1", 0))
+
+    def accept() -> None:
+        while True:
+            caller = listener.accept()
+            threading.Thread(target=_handle, args=(request, trace, *caller), daemon=True).start()
+
+    threading.Thread(target=accept, daemon=True).start()
+    return f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+
+def _handle(request: Request, trace: Path, connection: socket.socket, address: Any) -> None:
+    from http.server import BaseHTTPRequestHandler  # slow to import, and most drills never call
+
     def note(kind: str, detail: str) -> None:
         with open(trace, "a", encoding="utf-8") as lines:
             lines.write(f"{kind}\t\t{' '.join(detail.split())}\n")
@@ -52,10 +65,8 @@ def serve_model_and_github(request: Request, trace: Path) -> str:
 
         do_GET = do_POST = do_PATCH = do_CONNECT = respond
 
-    server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler)
-    server.daemon_threads = True
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    return f"http://127.0.0.1:{server.server_address[1]}"
+    with connection:
+        Handler(connection, address, None)  # type: ignore[arg-type]
 
 
 def _model(fault: str, authorisation: str, sent: Any) -> tuple[int, object]:

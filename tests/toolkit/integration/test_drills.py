@@ -62,9 +62,23 @@ def test_each_lie_is_explained(lab, cilab, path, lies):
         (["{name: Tests, run: '! grep -r planted_fault tests'}"], 1, "which is not the tests"),
         (["{run: pytest, shel: bash}"], 2, "Line: 7"),
         (["run: docker run x pytest"], 2, "docker"),
+        (
+            ["{uses: actions/setup-python@v7, with: {python-version: 3.10}}", "run: pytest"],
+            1,
+            "as 3.1",
+        ),
+        (
+            [
+                "{uses: actions/setup-python@v7, with: {python-version: 3.9}}",
+                "run: pip install .",
+                "run: pytest",
+            ],
+            1,
+            "3.11 or later",
+        ),
         (["run: echo hello"], 2, "--fault"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_job_has_only_what_it_installs_and_must_fail_for_the_right_reason(
     lab, cilab, steps, code, said
