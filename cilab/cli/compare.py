@@ -71,7 +71,7 @@ def run(options: argparse.Namespace) -> int:
         plan.live_model,
     ):
         say("Note: both sides had the same prompt. Change PROMPT, or give --before-prompt.")
-    if (plan.target, plan.cases_file, plan.live_model) == (DEFAULT_TARGET, lab.CASES, ""):
+    if running.grader_can_replay(plan):
         say("", "For findings.md:", text.comparison_record(result))
     return GOOD
 

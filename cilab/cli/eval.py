@@ -17,7 +17,7 @@ from cilab.experiments.reports.markdown import results_markdown
 from cilab.experiments.results import Results, overall_counts
 from cilab.experiments.runner import Run
 from cilab.experiments.suite import Suite, load_suite, project_root
-from cilab.experiments.targets import DEFAULT_TARGET, Target, load_target
+from cilab.experiments.targets import Target, load_target
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -91,5 +91,5 @@ def report(results: Results, options: argparse.Namespace) -> None:
     finally:
         say(*text.result_lines(results, metrics), f"Stored as: {results.experiment.name}")
     results.require_some_answer()
-    if (plan.target, plan.cases_file, plan.live_model) == (DEFAULT_TARGET, lab.CASES, ""):
+    if running.grader_can_replay(plan):
         say("", "For findings.md:", text.eval_record(results))

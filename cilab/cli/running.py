@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from cilab import files
+from cilab import files, lab
 from cilab.checks.rules import JUDGE
 from cilab.cli.options import save_json
 from cilab.cli.output import progress_bar, say
@@ -11,13 +11,19 @@ from cilab.errors import LabError
 from cilab.experiments.reports.data import results_data
 from cilab.experiments.results import Results
 from cilab.experiments.runner import Run, Setup
+from cilab.experiments.store import Plan
 from cilab.experiments.suite import Suite
+from cilab.experiments.targets import DEFAULT_TARGET
 
 
 def setup_from(options: argparse.Namespace, seed: int, repeats: int) -> Setup:
     return Setup(
         seed=seed, repeats=repeats, live=options.live, jobs=options.jobs, timeout=options.timeout
     )
+
+
+def grader_can_replay(plan: Plan) -> bool:
+    return (plan.target, plan.cases_file, plan.live_model) == (DEFAULT_TARGET, lab.CASES, "")
 
 
 def calls_per_repeat(suite: Suite) -> int:

@@ -37,7 +37,7 @@ class Gate(msgspec.Struct):
             raise LabError(
                 f"Under the baseline's {baseline.repeats} repeats, a real fall could pass. Leave out --repeats."
             )
-        shared = self._overlap(baseline)
+        shared = self._overlap(baseline, self._metric_code())
         lost = [f"{change}; if you mean it, run cilab gate --update" for change in shared.lost]
         notes = [f"{added}, not held until cilab gate --update" for added in shared.added]
         if not shared.held:
@@ -56,14 +56,15 @@ class Gate(msgspec.Struct):
                 f"{path} and this run are not both live or both offline. Name another --baseline."
             )
         results = self._run(self.suite)
-        new = gate.next_baseline(results, self._metric_code(), old)
+        metric_code = self._metric_code()
+        new = gate.next_baseline(results, metric_code, old)
         notes = [
             f"{case.id} never passed; check the case itself"
             for case in new.cases
             if not case.passed
         ]
         if old:
-            shared = self._overlap(old)
+            shared = self._overlap(old, metric_code)
             lower, floor = self._judge_update(old, shared, results)
             problems = [
                 f"{why}; add --allow-lower if you mean it" for why in lower if not allow_lower
@@ -74,7 +75,7 @@ class Gate(msgspec.Struct):
             ]
             if problems:
                 return Decision(results, problems, [], old)
-            new = gate.next_baseline(results, self._metric_code(), old, 0.0 if lower else floor)
+            new = gate.next_baseline(results, metric_code, old, 0.0 if lower else floor)
             notes += shared.lost + shared.added
         files.write_json(path, new)
         return Decision(results, [], notes, new)
@@ -100,22 +101,23 @@ class Gate(msgspec.Struct):
         cost_of_harder_cases = max(was - results.counts.rate, 0)
         return lower, min(old.min_pass_rate - cost_of_harder_cases, results.counts.rate)
 
-    def _overlap(self, baseline: Baseline) -> gate.Overlap:
+    def _overlap(self, baseline: Baseline, metric_code: dict[str, str]) -> gate.Overlap:
         if baseline.live and not self.setup.live:
             raise LabError("This baseline was measured on a live model. Add --live.")
         shared = gate.overlap(baseline, self.suite.cases, self.suite.code_digests())
-        code = self._metric_code()
         shared.lost += [
             f"the metric {name} was changed"
             for name in baseline.metrics
-            if name in code and baseline.custom_metrics.get(name, code[name]) != code[name]
+            if name in metric_code
+            and baseline.custom_metrics.get(name, metric_code[name]) != metric_code[name]
         ]
         return shared
 
     def _metric_code(self) -> dict[str, str]:
         path = companion(self.suite.path, self.suite.root, METRICS_FILE)
         names = sorted(public_functions(path))
-        return {name: file_digests(path).get(name, "") for name in names}
+        digests = file_digests(path) if names else {}
+        return {name: digests.get(name, "") for name in names}
 
     def _run(self, suite: Suite) -> Results:
         results = self.finish(Run(suite, self.target, self.setup, store.new_name("gate")))
