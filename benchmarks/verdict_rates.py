@@ -5,10 +5,16 @@ from random import Random
 
 from benchmarks.timing import row
 from cilab.experiments import gate, verdicts
-from cilab.experiments.stats import Pair, Sample
+from cilab.experiments.regressions import floor_under, regressions
+from cilab.experiments.results import Counts, add_up
+from cilab.experiments.stats import Pair
 
-COMPARISONS, BASELINES, SEEDS_EACH = 4000, 200, 100
+COMPARISONS, BASELINES, SEEDS_EACH = 4000, 5000, 10
 PROFILES = {"equal": [0.62] * 8, "unequal": [0.15, 0.3, 0.45, 0.6, 0.75, 0.85, 0.9, 0.96]}
+GOOD_PROFILES = {
+    "equal, 92%": [0.92] * 8,
+    "unequal, 92%": [0.8, 0.85, 0.9, 0.93, 0.95, 0.96, 0.98, 0.99],
+}
 
 chance = Random(2027)
 
@@ -45,19 +51,21 @@ def outcome(before: list[float], after: list[float], counted: set[str], early: b
     return f"{sum(names[name] for name in counted) / COMPARISONS:.1%}{calls}"
 
 
-def sample(rates: list[float]) -> list[Sample]:
-    return [(passes(rate, gate.OFFLINE_REPEATS), gate.OFFLINE_REPEATS) for rate in rates]
+def sample(rates: list[float], repeats: int) -> list[Counts]:
+    passed = [passes(rate, repeats) for rate in rates]
+    return [Counts(count, repeats - count) for count in passed]
 
 
-def red_share(before: list[float], after: list[float]) -> str:
-    """The floor is left out: it is 15 points down, so the test for a fall is always met first."""
+def red_share(before: list[float], after: list[float], repeats: int = gate.OFFLINE_REPEATS) -> str:
     red = 0
     for _ in range(BASELINES):
-        baseline = sample(before)
+        baseline = sample(before, repeats)
+        floor = floor_under(add_up(baseline))
         for _ in range(SEEDS_EACH):
-            pairs = list(zip(baseline, sample(after), strict=True))
-            red += gate.really_lower(pairs) or bool(gate.collapsed(pairs))
-    return f"{red / (BASELINES * SEEDS_EACH):.2%}"
+            today = sample(after, repeats)
+            cases = {str(n): pair for n, pair in enumerate(zip(baseline, today, strict=True))}
+            red += add_up(today).rate < floor or bool(regressions(cases))
+    return f"{red / (BASELINES * SEEDS_EACH):.3%}"
 
 
 def main() -> None:
@@ -77,11 +85,14 @@ def main() -> None:
         }
         for name, scenario in scenarios.items():
             row(profile, name, outcome(*scenario, True), outcome(*scenario, False))
+    for profile, rates in (PROFILES | GOOD_PROFILES).items():
+        fall = -0.07 if profile in GOOD_PROFILES else -0.15
         row(
             profile,
-            "gate red: unchanged; 15 points down",
+            f"gate red: unchanged; unchanged and live; {fall * 100:.0f} points",
             red_share(rates, rates),
-            red_share(rates, shifted(rates, -0.15)),
+            red_share(rates, rates, gate.LIVE_REPEATS),
+            red_share(rates, shifted(rates, fall)),
         )
 
 

@@ -1,5 +1,3 @@
-import sys
+from cilab.cli import program
 
-from cilab.cli import main
-
-sys.exit(main())
+program()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -107,8 +108,12 @@ def write(path: Path, content: str | bytes, *, durable: bool = True) -> None:
         raise LabError(f"Cannot write {path}: {error.strerror}. It was left as it was.") from None
 
 
+def as_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
+
+
 def write_json(path: Path, value: object, *, durable: bool = True) -> None:
-    write(path, msgspec.json.format(msgspec.json.encode(value)) + b"\n", durable=durable)
+    write(path, as_json(value), durable=durable)
 
 
 def state_folder(root: Path) -> Path:
@@ -130,3 +135,13 @@ def locked(root: Path, name: str, wait: float = 30) -> Iterator[None]:
         raise LabError(f"Another cilab command is using the {name}. Let it finish.") from None
     with held:
         yield
+
+
+def lock_open_file(file: BinaryIO) -> None:
+    """Lock it until it is closed, or raise OSError. filelock would add a quarter to a small run."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+    else:
+        os.lockf(file.fileno(), os.F_TLOCK, 0)

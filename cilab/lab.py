@@ -6,6 +6,7 @@ from cilab.errors import LabError
 
 CASES = "evals/cases.json"
 BASELINE = "evals/baseline.json"
+LIVE_BASELINE = "evals/live-baseline.json"
 MY_CHECKS = "evals/my_checks.py"
 SUMMARISER = "summarise.py"
 FINDINGS = "findings.md"

@@ -5,6 +5,7 @@ from functools import cache
 import jinja2
 
 from cilab.escaping import percent, plural
+from cilab.report_files import HTML_SIGNATURE
 
 
 @cache
@@ -21,4 +22,4 @@ def _templates() -> jinja2.Environment:
 
 
 def render(template: str, **values: object) -> str:
-    return _templates().get_template(template).render(values)
+    return _templates().get_template(template).render(values, signature=HTML_SIGNATURE)

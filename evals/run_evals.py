@@ -1,9 +1,8 @@
 """Scores the cases into a pass rate. For the options: python evals/run_evals.py --help"""
 
-import sys
 from pathlib import Path
 
-from cilab.cli import exit_code_of
+from cilab.cli import run_and_exit
 from cilab.cli.eval import read_options, report, run_trials
 from cilab.experiments.suite import load_suite
 from cilab.experiments.targets import load_target
@@ -28,4 +27,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(exit_code_of(main))
+    run_and_exit(main)

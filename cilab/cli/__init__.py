@@ -33,10 +33,27 @@ COMMANDS = {
     "class": "collect and mark a whole class",
 }
 _MODULES = {"break": "break_", "class": "class_"}  # Python keywords
+_RUNS_USER_CODE = {"eval", "compare", "gate", "audit", "flag", "experiments"}
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    return exit_code_of(lambda: _dispatch(sys.argv[1:] if arguments is None else arguments))
+def program() -> NoReturn:
+    """The `cilab` program."""
+    arguments = sys.argv[1:]
+    if _RUNS_USER_CODE.intersection(arguments[:1]):
+        run_and_exit(lambda: _dispatch(arguments))
+    sys.exit(main(arguments))
+
+
+def main(arguments: Sequence[str]) -> int:
+    return exit_code_of(lambda: _dispatch(arguments))
+
+
+def run_and_exit(command: Callable[[], int | None]) -> NoReturn:
+    """Run a command that calls a user's code, and then end, with all that the code left running."""
+    from cilab.experiments import guard
+
+    guard.keep_track_of_children()
+    guard.end_with(exit_code_of(command))
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
@@ -59,6 +76,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
 class Parser(argparse.ArgumentParser):
     def options(self, arguments: Sequence[str] | None = None) -> argparse.Namespace:
         options = self.parse_args(arguments)
+        options.typed = [*self.prog.split(), *(sys.argv[1:] if arguments is None else arguments)]
         clear_old_reports(options)
         return options
 

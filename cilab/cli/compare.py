@@ -1,26 +1,25 @@
 """cilab compare"""
 
 import argparse
-import shlex
-import sys
 from functools import partial
 from pathlib import Path
 
-from cilab import files, lab
+from cilab import files, lab, report_files
 from cilab.cli import GOOD, running
 from cilab.cli import options as shared
 from cilab.cli.output import job_summary, say
 from cilab.errors import LabError
 from cilab.escaping import one_line, plural
+from cilab.experiments import before as baselined
 from cilab.experiments import store, verdicts
-from cilab.experiments.baseline import load_baseline
+from cilab.experiments.baseline import Baseline, default_baseline, load_baseline
 from cilab.experiments.comparison import Comparison, compare, compare_early
 from cilab.experiments.reports import text
 from cilab.experiments.reports.data import comparison_data
 from cilab.experiments.reports.markdown import comparison_markdown
 from cilab.experiments.results import Results
-from cilab.experiments.runner import Run
-from cilab.experiments.suite import load_suite, project_root
+from cilab.experiments.runner import Run, Setup
+from cilab.experiments.suite import Suite, load_suite, project_root
 from cilab.experiments.targets import DEFAULT_TARGET, Target, load_target
 
 STAND_IN_REPEATS, COSTLY_REPEATS = 100, 40
@@ -59,21 +58,22 @@ def run(options: argparse.Namespace) -> int:
     if options.html:
         from cilab.experiments.reports.html import comparison_page
 
-        files.write(options.html, comparison_page(root, result))
+        report_files.write(options.html, comparison_page(root, result))
     job_summary(lambda: comparison_markdown(result))
     plan = result.after.experiment.plan
     say(*text.comparison_lines(result), "", f"Seed: {plan.seed}. Calls: {result.calls}.")
-    earlier = result.before.experiment.plan
-    if (earlier.prompt, earlier.target_code, earlier.target, earlier.live_model) == (
-        plan.prompt,
-        plan.target_code,
-        plan.target,
-        plan.live_model,
-    ):
+    if not result.before.experiment.has_outputs:
+        return GOOD
+    if _what_ran(result.before) == _what_ran(result.after):
         say("Note: both sides had the same prompt. Change PROMPT, or give --before-prompt.")
     if running.grader_can_replay(plan):
         say("", "For findings.md:", text.comparison_record(result))
     return GOOD
+
+
+def _what_ran(side: Results) -> tuple[str, ...]:
+    plan = side.experiment.plan
+    return plan.prompt, plan.target, plan.target_code, plan.live_model
 
 
 def _stored(options: argparse.Namespace, root: Path) -> Comparison:
@@ -86,63 +86,87 @@ def _stored(options: argparse.Namespace, root: Path) -> Comparison:
 
 
 def _fresh(options: argparse.Namespace, root: Path) -> Comparison:
-    suite = load_suite(options.cases, root)
-    targets = _targets(options, root)
-    is_free = not options.live and all(target.name == DEFAULT_TARGET for target in targets)
-    repeats = options.repeats or (STAND_IN_REPEATS if is_free else COSTLY_REPEATS)
-    if options.max_calls:
-        each_round = 2 * running.calls_per_repeat(suite)
-        repeats = min(repeats, options.max_calls // each_round)
-        if not repeats:
-            raise LabError(f"One repeat of both sides takes {each_round} calls. Raise --max-calls.")
-    early = options.live if options.stop_early is None else options.stop_early
     if options.resume and not options.name:
         raise LabError("Give --resume the --name of the comparison to finish.")
     name = options.name or store.new_name("compare")
-    seed = (
-        store.load(root, f"{name}-before").plan.seed
-        if options.resume
-        else shared.chosen_seed(options.seed)
-    )
+    seed = shared.chosen_seed(options.seed)
+    if options.resume:
+        seed = store.load(root, f"{name}-after").plan.seed
+    setup = running.setup_from(options, seed, 1)
+    suite = load_suite(options.cases, root)
+    after = load_target(options.after_target or options.target, root, _prompt(options.after_prompt))
+    before = _before(options, root, after, setup)
 
-    setup = running.setup_from(options, seed, verdicts.looks(repeats)[0] if early else repeats)
-    before, after = (
+    targets = {"after": after}
+    if isinstance(before, Baseline):
+        suite = baselined.comparable_part(before, suite, live=options.live)
+    else:
+        targets = {"before": before, "after": after}
+    repeats = _repeats(options, suite, list(targets.values()))
+    early = options.live if options.stop_early is None else options.stop_early
+    setup.repeats = verdicts.looks(repeats)[0] if early else repeats
+    runs = [
         Run(suite, target, setup, f"{name}-{side}", resume=options.resume)
-        for side, target in zip(SIDES, targets, strict=True)
-    )
-    say(
-        f"Comparing on {plural(len(suite.cases), 'case')}, {'up to ' * early}{plural(repeats, 'repeat')} each"
-    )
-    for side, target in zip(("before:", "after: "), targets, strict=True):
-        shown = [target.name] * (targets[0].name != targets[1].name) + [one_line(target.prompt)]
-        say(f"  {side} {'  '.join(shown)}")
+        for side, target in targets.items()
+    ]
+
+    times = f"up to {plural(repeats, 'repeat')}" if early else plural(repeats, "repeat")
+    say(f"Comparing on {plural(len(suite.cases), 'case')}, {times} each")
+    say(f"  before: {_described(before, after)}", f"  after:  {_described(after, before)}")
     if options.live:
-        running.announce_calls(suite, 2 * repeats)
+        running.announce_calls(suite, len(runs) * repeats)
     say("")
-    again = [] if options.resume else ["--resume", "--name", name]
-    finish = partial(running.finish, resume_with=shlex.join(["cilab", *sys.argv[1:], *again]))
-    return (
-        compare_early(before, after, repeats, finish)
-        if early
-        else compare(finish(before), finish(after))
-    )
+    finish = partial(running.finish, resume_with=running.command_to_resume(options, name))
+
+    def finish_both() -> tuple[Results, Results]:
+        if isinstance(before, Baseline):
+            return baselined.stored_results(before, runs[0].experiment), finish(runs[0])
+        return finish(runs[0]), finish(runs[1])
+
+    return compare_early(runs, repeats, finish_both) if early else compare(*finish_both())
 
 
-def _targets(options: argparse.Namespace, root: Path) -> list[Target]:
-    prompts = [_prompt(options.before_prompt), _prompt(options.after_prompt)]
-    names = [options.before_target or options.target, options.after_target or options.target]
-    if prompts[0] is None and not (options.before_target or options.after_target):
-        path = root / lab.BASELINE
-        baseline = load_baseline(path) if path.exists() else None
-        if baseline and load_target(names[0], root).name.replace(
-            ".py:", ":"
-        ) == baseline.target.replace(".py:", ":"):
-            prompts[0] = baseline.prompt
-        elif prompts[1] is None:
-            raise LabError(
-                "No baseline says what came before. Give --before-prompt or --before-target."
-            )
-    return [load_target(name, root, prompt) for name, prompt in zip(names, prompts, strict=True)]
+def _before(
+    options: argparse.Namespace, root: Path, after: Target, setup: Setup
+) -> Target | Baseline:
+    """What to run for "before"; or the baseline itself, if nothing here gives what it measured."""
+    prompt = _prompt(options.before_prompt)
+    target = load_target(options.before_target or options.target, root, prompt)
+    if prompt or options.before_target or options.after_target:
+        return target
+    path = default_baseline(root, live=options.live)
+    baseline = load_baseline(path, root) if path.exists() else None
+    if not (baseline and target.is_named(baseline.target, root)):
+        if after.overridden:
+            return target
+        raise LabError(
+            "No baseline says what came before. Give --before-prompt or --before-target."
+        )
+    if target.prompt != baseline.prompt:
+        if not target.takes_prompt:
+            return baseline
+        target = target.with_prompt(baseline.prompt)
+    reproduces = baselined.still_reproduces(baseline, target, root, setup, running.finish)
+    return target if reproduces else baseline
+
+
+def _repeats(options: argparse.Namespace, suite: Suite, targets: list[Target]) -> int:
+    is_free = not options.live and all(target.name == DEFAULT_TARGET for target in targets)
+    repeats: int = options.repeats or (STAND_IN_REPEATS if is_free else COSTLY_REPEATS)
+    if options.max_calls:
+        each_round = len(targets) * running.calls_per_repeat(suite)
+        repeats = min(repeats, options.max_calls // each_round)
+        if not repeats:
+            raise LabError(f"One repeat of both sides takes {each_round} calls. Raise --max-calls.")
+    return repeats
+
+
+def _described(side: Target | Baseline, other: Target | Baseline) -> str:
+    if isinstance(side, Baseline):
+        return "the baseline's stored counts, because more than the prompt has changed since"
+    if isinstance(other, Target) and side.name != other.name:
+        return f"{side.name}  {one_line(side.prompt)}"
+    return one_line(side.prompt)
 
 
 def _prompt(given: str | None) -> str | None:

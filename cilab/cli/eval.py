@@ -14,7 +14,7 @@ from cilab.experiments import store
 from cilab.experiments.metrics import built_in_metrics, custom_metrics
 from cilab.experiments.reports import text
 from cilab.experiments.reports.markdown import results_markdown
-from cilab.experiments.results import Results, overall_counts
+from cilab.experiments.results import Results
 from cilab.experiments.runner import Run
 from cilab.experiments.suite import Suite, load_suite, project_root
 from cilab.experiments.targets import Target, load_target
@@ -47,7 +47,7 @@ def _settle(options: argparse.Namespace, root: Path) -> None:
     options.root, options.prompt = root, None
     if not options.resume:
         return
-    stored = store.load(root, options.name) if options.name else _latest_unfinished(root)
+    stored = store.load(root, options.name) if options.name else running.latest_unfinished(root)
     plan = stored.plan
     if options.repeats not in (None, plan.repeats):
         raise LabError(
@@ -59,13 +59,6 @@ def _settle(options: argparse.Namespace, root: Path) -> None:
     options.seed = plan.seed if options.seed is None else options.seed
     options.prompt = plan.prompt if plan.prompt_overridden else None
     options.live = options.live or bool(plan.live_model)
-
-
-def _latest_unfinished(root: Path) -> store.Experiment:
-    for experiment in store.readable(root):
-        if overall_counts(experiment).total < experiment.plan.trial_count:
-            return experiment
-    raise LabError("No experiment here is unfinished. Run again without --resume.")
 
 
 def run_trials(suite: Suite, target: Target, options: argparse.Namespace) -> Results:

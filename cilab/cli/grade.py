@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from cilab import files, programs
+from cilab import files, programs, report_files
 from cilab.cli import GOOD
 from cilab.cli import options as shared
 from cilab.cli.output import job_summary, say
@@ -34,14 +34,14 @@ def run(options: argparse.Namespace) -> int:
         mark = grade(from_folder(home, root), lambda: evidence_from_origin(root))
     except LabError as error:
         if options.gradescope:  # without a file, Gradescope shows the student nothing
-            files.write_json(
+            _save_for_gradescope(
                 options.gradescope,
                 {"score": 0, "output": f"Not marked: {error}", "output_format": "text"},
             )
         raise
     shared.save_json(options, lambda: feedback.mark_data(mark))
     if options.gradescope:
-        files.write_json(options.gradescope, feedback.gradescope_data(mark))
+        _save_for_gradescope(options.gradescope, feedback.gradescope_data(mark))
     job_summary(lambda: feedback.mark_markdown(mark))
     say(*feedback.mark_lines(mark))
     if missing := [
@@ -49,3 +49,7 @@ def run(options: argparse.Namespace) -> int:
     ]:
         raise LabError(f"This mark is incomplete. {missing[0].happened}")
     return GOOD
+
+
+def _save_for_gradescope(path: Path, results: dict[str, object]) -> None:
+    report_files.write(path, files.as_json({"extra_data": report_files.JSON_SIGNATURE} | results))

@@ -2,15 +2,13 @@
 
 import argparse
 import os
-import re
 from collections.abc import Callable
 from pathlib import Path
 
-from cilab import files
+from cilab import files, report_files
 from cilab.errors import LabError
 
 MAX_JOBS = 256
-_INPUT_ENDINGS = (".py", ".csv", ".jsonl", ".md", ".yml", ".yaml", ".diff")
 
 
 def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
@@ -39,25 +37,21 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 
 def clear_old_reports(options: argparse.Namespace) -> None:
-    """If this run fails, an earlier run's green report must not be left to speak for it."""
+    """Make way for each report that was asked for, before any work is done."""
+    taken: dict[Path, str] = {}
     for name in ("json", "html", "junit", "gradescope"):
         path = getattr(options, name, None)
         if path is None or files.is_stream(path):
             continue
+        if (other := taken.setdefault(path.resolve(), name)) != name:
+            raise LabError(f"--{other} and --{name} both name {path}. Give each its own file.")
+        report_files.remove_old(path)
         setattr(options, name, path.absolute())  # a target may change the working folder
-        if path.exists():
-            with open(path, "rb") as old:
-                is_data = re.match(rb'(?:\xef\xbb\xbf)?\s*(?:\[|\{\s*"format")', old.read(100))
-            if is_data or path.suffix.lower() in _INPUT_ENDINGS:
-                raise LabError(
-                    f"--{name} names a report to write, and would overwrite {path}. Choose another name."
-                )
-            path.resolve().unlink()
 
 
-def save_json(options: argparse.Namespace, data: Callable[[], object]) -> None:
+def save_json(options: argparse.Namespace, data: Callable[[], dict[str, object]]) -> None:
     if options.json:
-        files.write_json(options.json, data())
+        report_files.write_json(options.json, data())
 
 
 def add_reports(parser: argparse.ArgumentParser) -> None:

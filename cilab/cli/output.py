@@ -29,17 +29,13 @@ def job_summary(markdown: Callable[[], str]) -> None:
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """Shown only at a terminal, and only once the work has proved to be long."""
-    started = time.monotonic()
+    started, is_terminal = time.monotonic(), sys.stderr.isatty()
     update: Callable[..., None] | None = None
     with ExitStack() as stack:
 
         def report(done: int, total: int) -> None:
             nonlocal update
-            if (
-                update is None
-                and time.monotonic() - started > BAR_AFTER_SECONDS
-                and sys.stderr.isatty()
-            ):
+            if update is None and time.monotonic() - started > BAR_AFTER_SECONDS and is_terminal:
                 from functools import partial
 
                 from rich.console import Console

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import msgspec
+
 from cilab.cli import Parser
 from cilab.cli import options as shared
 from cilab.cli.output import job_summary, say
@@ -57,4 +59,4 @@ def publish(review: Review, options: argparse.Namespace) -> None:
             post_comment(options.comment, markdown)
     if len(markdown) <= MAX_SUMMARY_CHARACTERS:
         job_summary(lambda: markdown)
-    shared.save_json(options, lambda: review)
+    shared.save_json(options, lambda: msgspec.structs.asdict(review))

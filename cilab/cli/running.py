@@ -1,19 +1,22 @@
 """What the commands that run trials share: progress, advice on resuming, and reports."""
 
 import argparse
+import shlex
 from pathlib import Path
 
-from cilab import files, lab
+from cilab import lab, report_files
 from cilab.checks.rules import JUDGE
 from cilab.cli.options import save_json
 from cilab.cli.output import progress_bar, say
 from cilab.errors import LabError
+from cilab.experiments import store
 from cilab.experiments.reports.data import results_data
-from cilab.experiments.results import Results
+from cilab.experiments.results import Results, overall_counts
 from cilab.experiments.runner import Run, Setup
 from cilab.experiments.store import Plan
 from cilab.experiments.suite import Suite
 from cilab.experiments.targets import DEFAULT_TARGET
+from cilab.models import context
 
 
 def setup_from(options: argparse.Namespace, seed: int, repeats: int) -> Setup:
@@ -46,22 +49,43 @@ def announce_calls(suite: Suite, rounds: int) -> None:
         )
 
 
+def latest_unfinished(root: Path, kind: str = "") -> store.Experiment:
+    """The newest experiment that has trials left to run, and whose name starts with `kind`."""
+    for experiment in store.readable(root):
+        if (
+            experiment.name.startswith(kind)
+            and overall_counts(experiment).total < experiment.plan.trial_count
+        ):
+            return experiment
+    raise LabError("No experiment here is unfinished. Run again without --resume.")
+
+
+def command_to_resume(options: argparse.Namespace, name: str) -> str:
+    """This very command, with what it needs to carry on."""
+    more = [] if options.resume else ["--resume", "--name", name]
+    return shlex.join([*options.typed, *more])
+
+
 def finish(run: Run, resume_with: str = "") -> Results:
     """Run the missing trials. If that stops early, say how to carry on."""
 
     def kept() -> str:
+        if not resume_with:
+            return ""
         done, total = run.results.finished, run.experiment.plan.trial_count
-        return (
-            f"{done} of {total} trials are saved. To finish: {resume_with}" if resume_with else ""
-        )
+        return f"{done} of {total} trials are saved. To finish: {resume_with}"
 
+    unseeded = context.unseeded_calls()
     try:
         with progress_bar("Trials") as report:
-            return run.finish(report)
+            results = run.finish(report)
     except KeyboardInterrupt:
         raise KeyboardInterrupt(kept()) from None
     except LabError as error:
         raise LabError(f"{error}\n{kept()}") from None
+    if context.unseeded_calls() > unseeded:
+        say("The seed cannot repeat this run: the target asks from its own threads. Use --jobs 1.")
+    return results
 
 
 def save_reports(
@@ -76,11 +100,11 @@ def save_reports(
     if options.html:
         from cilab.experiments.reports.html import results_page
 
-        files.write(options.html, results_page(root, results, metrics))
+        report_files.write(options.html, results_page(root, results, metrics))
 
 
 def save_junit(options: argparse.Namespace, *runs: Results) -> None:
     if options.junit:
         from cilab.experiments.reports.junit import junit_xml
 
-        files.write(options.junit, junit_xml(*runs))
+        report_files.write(options.junit, junit_xml(*runs))

@@ -8,6 +8,7 @@ import msgspec
 
 from cilab import files
 from cilab.cohort.roster import Student
+from cilab.errors import LabError
 from cilab.grading.evidence import Evidence
 from cilab.grading.marks import Mark
 from cilab.grading.submission import Submission
@@ -42,6 +43,12 @@ class Graded(msgspec.Struct, kw_only=True):
 class Records:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        in_the_way = [name for name in ("index.html", "marks.csv") if (folder / name).exists()]
+        if in_the_way and not any((folder / kind).is_dir() for kind in ("collected", "graded")):
+            raise LabError(
+                f"{folder} is not a class's folder, and its {in_the_way[0]} would be replaced. "
+                "Name another --out."
+            )
 
     def collected(self, student: Student) -> Collected | None:
         return self._load(self._path("collected", student), Collected)

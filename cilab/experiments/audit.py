@@ -4,6 +4,7 @@ import msgspec
 
 from cilab.checks.rules import JUDGE
 from cilab.experiments.cases import Case
+from cilab.experiments.guard import guarded
 from cilab.experiments.probes import Probe, probes
 from cilab.experiments.suite import Suite
 
@@ -19,11 +20,12 @@ class Finding(msgspec.Struct):
 
 
 def audit(suite: Suite, prompt: str) -> list[Finding]:
-    return [
-        Finding(case.id, probe, suite.failures(case, probe.text, prompt))
-        for case in suite.cases
-        for probe in probes(case, prompt)
-    ]
+    with guarded():
+        return [
+            Finding(case.id, probe, suite.failures(case, probe.text, prompt))
+            for case in suite.cases
+            for probe in probes(case, prompt)
+        ]
 
 
 def without_judge(cases: list[Case]) -> list[Case]:

@@ -5,9 +5,11 @@ from typing import Annotated, Any
 
 import msgspec
 
-from cilab import files
+from cilab import files, lab
 from cilab.errors import LabError
 from cilab.experiments.results import Counts, add_up
+from cilab.experiments.suite import CHECKS_FILE, METRICS_FILE, stored_digests
+from cilab.experiments.targets import canonical_name
 
 FORMAT = 1
 MAX_BYTES = 100 * files.MB
@@ -44,7 +46,9 @@ class Baseline(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     prompt: str
     model: str
     live: bool = False
+    live_model: str = ""  # as it was asked for; `model` is what answered
     target: str
+    target_code: str = ""  # a digest of all that it uses, but for its PROMPT
     cases_file: str
     seed: int
     repeats: Annotated[int, msgspec.Meta(ge=1)]
@@ -73,7 +77,20 @@ def parse_baseline(text: str, name: object) -> Baseline:
     return files.parse_stored(text, name, Baseline, FORMAT, _REMEDY)
 
 
-def load_baseline(path: Path) -> Baseline:
+def default_baseline(root: Path, *, live: bool) -> Path:
+    """A live model has a baseline of its own, once one has been made."""
+    own = root / lab.LIVE_BASELINE
+    return own if live and own.exists() else root / lab.BASELINE
+
+
+def load_baseline(path: Path, root: Path) -> Baseline:
     if not path.exists():
         raise LabError(f"There is no baseline at {path}. Make one with cilab gate --update.")
-    return parse_baseline(files.read_text(path, MAX_BYTES), path)
+    baseline = parse_baseline(files.read_text(path, MAX_BYTES), path)
+    cases_file = baseline.cases_file
+    baseline.target = canonical_name(baseline.target, root)
+    baseline.custom_checks = stored_digests(baseline.custom_checks, cases_file, root, CHECKS_FILE)
+    baseline.custom_metrics = stored_digests(
+        baseline.custom_metrics, cases_file, root, METRICS_FILE
+    )
+    return baseline

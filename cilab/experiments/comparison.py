@@ -24,17 +24,31 @@ class Comparison(msgspec.Struct):
 
     @property
     def calls(self) -> int:
-        return sum(side.finished + side.judged for side in (self.before, self.after))
+        sides = (self.before, self.after)
+        return sum(side.finished + side.judged for side in sides if side.experiment.has_outputs)
 
     @property
     def sentence(self) -> str:
         if self.verdict.name == verdicts.CANNOT_TELL:
             repeats = min(side.experiment.plan.repeats for side in (self.before, self.after))
+            if (
+                self.before.experiment.plan.repeats == repeats
+                and not self.before.experiment.has_outputs
+            ):
+                return (
+                    f"The baseline's {plural(repeats, 'repeat')} cannot tell a real change from luck. "
+                    "Give --before-prompt or --before-target, to measure both sides afresh."
+                )
             needed = verdicts.repeats_to_settle(self.verdict.change, repeats)
             return (
                 f"{plural(repeats, 'repeat')} cannot tell a real change from luck. "
                 f"About {needed} should settle it: --repeats {needed}."
             )
+        if self.verdict.name in (verdicts.BETTER, verdicts.WORSE):
+            low, high = verdicts.interval(self.verdict.change)
+            if low <= 0 <= high and (cases := self.better_cases or self.worse_cases):
+                effect = "helped" if self.better_cases else "hurt"
+                return f"The change {effect} {plural(len(cases), 'case')}, though the overall rate hides it."
         return {
             verdicts.BETTER: "The change helped: the rise is more than luck would explain.",
             verdicts.WORSE: "The change hurt: the fall is more than luck would explain.",
@@ -87,18 +101,16 @@ def compare(
 
 
 def compare_early(
-    before: Run, after: Run, max_repeats: int, finish: Callable[[Run], Results]
+    runs: list[Run], max_repeats: int, finish_both: Callable[[], tuple[Results, Results]]
 ) -> Comparison:
-    """Add repeats to both sides in rounds, and stop at the first verdict."""
-    reached = max(before.experiment.plan.repeats, after.experiment.plan.repeats)
+    """Add repeats to the runs in rounds, and stop at the first verdict."""
+    reached = max(run.experiment.plan.repeats for run in runs)
     for look in verdicts.looks(max(max_repeats, reached)):
         if look < reached:
             continue
-        before.experiment.revise(repeats=look)
-        after.experiment.revise(repeats=look)
-        result = compare(
-            finish(before), finish(after), many_looks=True, last_look=look >= max_repeats
-        )
+        for run in runs:
+            run.experiment.revise(repeats=look)
+        result = compare(*finish_both(), many_looks=True, last_look=look >= max_repeats)
         if result.verdict.name != verdicts.CANNOT_TELL:
             break
     return result

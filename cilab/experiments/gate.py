@@ -1,164 +1,113 @@
-"""Holds today's results to the baseline, and works out the next baseline."""
+"""Holds one run of every case to the baseline, or makes it the next baseline."""
 
 import math
-from collections.abc import Sequence
+from pathlib import Path
 
 import msgspec
 
+from cilab import files
 from cilab.errors import LabError, did_you_mean
 from cilab.escaping import percent
-from cilab.experiments import baseline as stored
-from cilab.experiments.baseline import Baseline, BaselineCase
-from cilab.experiments.cases import Case, digest
-from cilab.experiments.results import Results
-from cilab.experiments.stats import Pair, difference, fisher_rise
+from cilab.experiments.baseline import FORMAT, Baseline, BaselineCase
+from cilab.experiments.cases import digest
+from cilab.experiments.metrics import built_in_metrics, custom_metrics, metric_digests
+from cilab.experiments.overlap import Match, Overlap, counts_without_new_checks, overlap
+from cilab.experiments.regressions import floor_under, regressions, smallest_fall_caught
+from cilab.experiments.results import Counts, Results, add_up
 
 OFFLINE_REPEATS, LIVE_REPEATS = 150, 3
 DEFAULT_SEED = 1
 DEFAULT_MAX_ERROR_RATE = 0.05
-FLOOR_MARGIN = 0.15
-FEWEST_USEFUL_TRIALS = 400  # with fewer, a fall of 15 points is often missed
-
-# A baseline is one frozen sample, and a lucky one stays lucky. So a fall must be large as well
-# as significant.
-DROP, DROP_Z = 0.075, 3.1
-COLLAPSE, COLLAPSE_ALPHA = 0.30, 0.001
+_TO_ACCEPT = "if you mean it, run cilab gate --update"
 
 
-class Overlap(msgspec.Struct):
-    """Today's suite beside the baseline's."""
-
-    held: list[Case]  # what both have, unchanged
-    changed: list[Case]  # as they are today
-    lost: list[str]
-    added: list[str]
+class Decision(msgspec.Struct):
+    baseline: Baseline  # as it is now
+    problems: list[str]
+    notes: list[str]
+    could_catch: float | None = None  # the smallest fall that would have turned it red
 
 
-def overlap(baseline: Baseline, cases: list[Case], code: dict[str, str]) -> Overlap:
-    today = {case.id: case for case in cases}
-    rewritten = {name for name, old in baseline.custom_checks.items() if code.get(name, old) != old}
-    found = Overlap([], [], [], [])
-    for old in baseline.cases:
-        case = today.pop(old.id, None)
-        if case is None:
-            found.lost.append(f"{old.id} was removed")
-        elif digest(case.input) != old.input_digest:
-            found.lost.append(f"{old.id}: its input was changed")
-            found.changed.append(case)
-        elif altered := [
-            key
-            for key, value in old.checks.items()
-            if case.checks.get(key) != value or key in rewritten
-        ]:
-            found.lost += [
-                f"{old.id}: the check {key} was {'changed' if key in case.checks else 'removed'}"
-                for key in altered
-            ]
-            found.changed.append(case)
-        else:
-            found.held.append(msgspec.structs.replace(case, checks=old.checks))
-            found.added += [
-                f"{old.id}: new check {key}" for key in case.checks if key not in old.checks
-            ]
-    found.added += [f"{case_id}: new case" for case_id in today]
-    return found
+class _Common(msgspec.Struct):
+    """What the cases that both have scored then, and score now on the same checks."""
+
+    before: Counts
+    now: Counts
+    regressions: list[str]
 
 
-def really_lower(pairs: Sequence[Pair]) -> bool:
-    change = difference(pairs)
-    return change.size <= -DROP and change.z < -DROP_Z
+def check(baseline: Baseline, path: Path, results: Results, root: Path) -> Decision:
+    """Red if anything that the baseline holds got worse or was changed, or anything new never passes."""
+    shared = _overlap(baseline, results)
+    held = _common(shared.held, results)
+    problems = [f"{change}; {_TO_ACCEPT}" for change in shared.lost]
+    notes = _model_change(baseline, results)
+    notes += [f"{added}, not held until cilab gate --update" for added in shared.added]
+
+    if too_many := _too_many_errors(results, baseline.max_error_rate):
+        problems.append(too_many)
+    if shared.held and held.now.rate < baseline.min_pass_rate:
+        problems.append(_under_the_floor(held, baseline))
+    problems += held.regressions + _never_passing(shared, results)
+    problems += _broken_limits(baseline, results, root)
+    if shared.held and shared.added:
+        notes.append(f"the baselined cases and checks alone score {percent(held.now.rate)}")
+
+    decision = Decision(
+        baseline, problems, notes, smallest_fall_caught(held.before, held.now.total)
+    )
+    _hold_metric_code(decision, path, results, root)
+    return decision
 
 
-def collapsed(pairs: Sequence[Pair]) -> list[int]:
-    return [
-        index
-        for index, (before, after) in enumerate(pairs)
-        if before[0] / before[1] - after[0] / after[1] >= COLLAPSE - 1e-9
-        and fisher_rise(after, before) <= COLLAPSE_ALPHA / len(pairs)
-    ]
-
-
-def paired(baseline: Baseline, results: Results) -> dict[str, Pair]:
-    return {
-        old.id: ((old.passed, baseline.repeats), (new.passed, new.total))
-        for old in baseline.cases
-        if (new := results.cases.get(old.id))
-    }
-
-
-def regressions(baseline: Baseline, results: Results, metrics: dict[str, float]) -> list[str]:
-    """Why the gate is red; nothing if it is green."""
-    counts, problems = results.counts, []
-    rate = f"the pass rate, {percent(counts.rate)},"
-    if counts.error_rate > baseline.max_error_rate:
-        problems.append(
-            f"{percent(counts.error_rate)} of trials were errors, and the limit is "
-            f"{percent(baseline.max_error_rate)}. The first: {results.first_error}"
-        )
-    if counts.rate < baseline.min_pass_rate:
-        problems.append(f"{rate} is under the floor of {percent(baseline.min_pass_rate)}")
-    if not results.experiment.plan.live_model:
-        by_id = paired(baseline, results)
-        ids, pairs = list(by_id), list(by_id.values())
-        if really_lower(pairs):
-            problems.append(
-                f"{rate} is lower than the baseline's {percent(held_rate(baseline, results))}"
-            )
-        for index in collapsed(pairs):
-            (was, of), (now, total) = pairs[index]
-            reason = results.cases[ids[index]].commonest_problem
-            problems.append(f"{ids[index]} collapsed from {was}/{of} to {now}/{total} ({reason})")
-    return problems + broken_limits(baseline, metrics)
-
-
-def broken_limits(baseline: Baseline, metrics: dict[str, float]) -> list[str]:
-    problems = []
-    for name, limit in baseline.metrics.items():
-        if name not in metrics:
-            raise LabError(
-                f'The baseline holds the metric "{name}", which this run lacks. {did_you_mean(name, metrics)}'
-            )
-        if limit.min is not None and metrics[name] < limit.min:
-            problems.append(f"{name} is {metrics[name]:g}, under its limit of {limit.min:g}")
-        if limit.max is not None and metrics[name] > limit.max:
-            problems.append(f"{name} is {metrics[name]:g}, over its limit of {limit.max:g}")
-    return problems
-
-
-def held_rate(baseline: Baseline, results: Results) -> float:
-    """The baseline's rate on the cases that ran today."""
-    pairs = paired(baseline, results).values()
-    return sum(before[0] for before, _ in pairs) / (len(pairs) * baseline.repeats)
-
-
-def next_baseline(
-    results: Results, metric_code: dict[str, str], old: Baseline | None, kept_floor: float = 0.0
-) -> Baseline:
-    """`kept_floor` is the part of the old floor that the new one may not go under."""
-    plan, counts = results.experiment.plan, results.counts
+def update(
+    old: Baseline | None,
+    path: Path,
+    results: Results,
+    root: Path,
+    target_code: str,
+    *,
+    allow_lower: bool,
+) -> Decision:
+    """Write the next baseline, unless that would lower the bar without `allow_lower`."""
     error_limit = old.max_error_rate if old else DEFAULT_MAX_ERROR_RATE
-    if counts.error_rate > error_limit:
-        raise LabError(
-            f"The baseline was not moved: {percent(counts.error_rate)} of trials were errors. "
-            f"The first: {results.first_error}"
-        )
-    # A small sample needs more room under it, or an unchanged prompt would hit the floor.
-    margin = max(FLOOR_MARGIN, 3 * math.sqrt(counts.rate * (1 - counts.rate) / counts.total))
-    floor = max(math.floor(max(counts.rate - margin, kept_floor) * 100 + 1e-9) / 100, 0)
-    return Baseline(
-        format=stored.FORMAT,
+    if too_many := _too_many_errors(results, error_limit):
+        raise LabError(f"The baseline was not moved: {too_many}")
+    floor = floor_under(results.counts)
+    notes = [f"{name} never passed" for name, case in results.cases.items() if not case.passed]
+    if old:
+        shared = _overlap(old, results)
+        common = _common(shared.matches, results)
+        lowering = _ways_down(old, shared, common, results)
+        problems = [
+            f"{why}; change that limit in {path.name}" for why in _broken_limits(old, results, root)
+        ]
+        if not allow_lower:
+            problems += [f"{why}; add --allow-lower if you mean it" for why in lowering]
+        if problems:
+            return Decision(old, problems, [])
+        if not lowering:  # a floor set by hand stays, lowered only by what harder cases cost
+            cost = max(old.counts.rate - results.counts.rate, 0)
+            floor = max(floor, min(old.min_pass_rate - cost, results.counts.rate))
+        notes += _model_change(old, results) + shared.lost + shared.added
+
+    plan = results.experiment.plan
+    new = Baseline(
+        format=FORMAT,
         prompt=plan.prompt,
-        model=", ".join(sorted(results.models)) or "none",
+        model=_models(results),
         live=bool(plan.live_model),
+        live_model=plan.live_model,
         target=plan.target,
+        target_code=target_code,
         cases_file=plan.cases_file,
         seed=plan.seed,
         repeats=plan.repeats,
-        min_pass_rate=floor,
+        min_pass_rate=max(math.floor(floor * 100 + 1e-9) / 100, 0),
         max_error_rate=error_limit,
         metrics=old.metrics if old else {},
         custom_checks=plan.custom_checks,
-        custom_metrics=metric_code,
+        custom_metrics=metric_digests(results, root),
         cases=[
             BaselineCase(
                 case.id, got.passed, got.failed, got.errors, digest(case.input), case.checks
@@ -166,3 +115,122 @@ def next_baseline(
             for case, got in zip(results.experiment.cases, results.cases.values(), strict=True)
         ],
     )
+    files.write_json(path, new)
+    return Decision(new, [], notes)
+
+
+def _ways_down(old: Baseline, shared: Overlap, common: _Common, results: Results) -> list[str]:
+    """How an update would lower the bar. Adding harder cases or checks does not."""
+    ways = _never_passing(shared, results) + common.regressions
+    repeats = results.experiment.plan.repeats
+    if repeats < old.repeats:
+        ways.append(f"{repeats} repeats would notice less than the baseline's {old.repeats}")
+    if common.now.rate < common.before.rate:
+        ways.append(
+            f"the baselined cases fell from {percent(common.before.rate)} to {percent(common.now.rate)}"
+        )
+    elif shared.matches and common.now.rate < old.min_pass_rate:
+        ways.append(_under_the_floor(common, old))
+    if shared.removed and results.counts.rate < old.counts.rate:
+        ways.append(
+            f"with {shared.removed[0]} gone, the rate falls from {percent(old.counts.rate)} "
+            f"to {percent(results.counts.rate)}"
+        )
+    return ways
+
+
+def _overlap(baseline: Baseline, results: Results) -> Overlap:
+    return overlap(baseline, results.experiment.cases, results.experiment.plan.custom_checks)
+
+
+def _common(matches: list[Match], results: Results) -> _Common:
+    today = counts_without_new_checks(matches, results)
+    before = {match.case.id: match.old.counts for match in matches}
+    return _Common(
+        add_up(list(before.values())),
+        add_up(list(today.values())),
+        regressions({name: (before[name], today[name]) for name in before}),
+    )
+
+
+def _under_the_floor(common: _Common, baseline: Baseline) -> str:
+    rate, floor = percent(common.now.rate), percent(baseline.min_pass_rate)
+    return f"the pass rate, {rate}, is under the floor of {floor}"
+
+
+def _too_many_errors(results: Results, limit: float) -> str | None:
+    if results.counts.error_rate <= limit:
+        return None
+    return (
+        f"{percent(results.counts.error_rate)} of trials were errors, and the limit is "
+        f"{percent(limit)}. The first: {results.first_error}"
+    )
+
+
+def _never_passing(shared: Overlap, results: Results) -> list[str]:
+    """With nothing to compare them with, this is all that can be asked of new cases and checks."""
+    new = {case.id: "it is new" for case in shared.new_cases}
+    for match in shared.matches:
+        if match.new_checks and match.old.passed:
+            new[match.case.id] = f"it has the new check {', '.join(match.new_checks)}"
+    return [
+        f"{name} never passes, and {why} ({results.cases[name].commonest_problem})"
+        for name, why in new.items()
+        if not results.cases[name].passed
+    ]
+
+
+def _models(results: Results) -> str:
+    return ", ".join(sorted(results.models)) or "none"
+
+
+def _model_change(baseline: Baseline, results: Results) -> list[str]:
+    asked_for = results.experiment.plan.live_model
+    if baseline.live_model and baseline.live_model != asked_for:
+        return [f"the model has changed, from {baseline.live_model} to {asked_for}"]
+    if baseline.model != _models(results):
+        return [f"the model has changed, from {baseline.model} to {_models(results)}"]
+    return []
+
+
+def _broken_limits(baseline: Baseline, results: Results, root: Path) -> list[str]:
+    if not baseline.metrics:
+        return []
+    metrics = built_in_metrics(results)
+    if baseline.metrics.keys() - metrics.keys():
+        metrics |= custom_metrics(results, root)
+    problems = []
+    for name, limit in baseline.metrics.items():
+        if name not in metrics:
+            hint = did_you_mean(name, metrics)
+            raise LabError(f'The baseline holds the metric "{name}", which this run lacks. {hint}')
+        if limit.min is not None and metrics[name] < limit.min:
+            problems.append(f"{name} is {metrics[name]:g}, under its limit of {limit.min:g}")
+        if limit.max is not None and metrics[name] > limit.max:
+            problems.append(f"{name} is {metrics[name]:g}, over its limit of {limit.max:g}")
+    return problems
+
+
+def _hold_metric_code(decision: Decision, path: Path, results: Results, root: Path) -> None:
+    """A limit means nothing if its metric can be rewritten, so the baseline holds the code too."""
+    baseline = decision.baseline
+    digests = metric_digests(results, root) if baseline.metrics else {}
+    for name in sorted(digests.keys() & baseline.metrics.keys()):
+        if name not in baseline.custom_metrics and _is_being_edited(path):
+            baseline.custom_metrics[name] = digests[name]
+            files.write_json(path, baseline)
+            decision.notes.append(f"the code of {name} is now recorded in {path.name}")
+        elif name not in baseline.custom_metrics:
+            decision.problems.append(
+                f"the baseline limits {name}, but has no record of its code; {_TO_ACCEPT}"
+            )
+        elif baseline.custom_metrics[name] != digests[name]:
+            decision.problems.append(f"the metric {name} was changed; {_TO_ACCEPT}")
+
+
+def _is_being_edited(path: Path) -> bool:
+    """False for a file just as it was committed, as in CI, where a change to it would be lost."""
+    from cilab.git import ask_git
+
+    is_tracked = ask_git(path.parent, "ls-files", "--", path.name)
+    return not is_tracked or bool(ask_git(path.parent, "status", "--porcelain", "--", path.name))

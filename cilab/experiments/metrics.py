@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 
 from cilab.errors import LabError, describe
+from cilab.experiments.guard import guarded
 from cilab.experiments.results import Results
 from cilab.experiments.suite import METRICS_FILE, companion
 from cilab.experiments.user_code import public_functions
@@ -36,8 +37,19 @@ def consistency(results: Results) -> float | None:
     return alike / pairs if pairs else None
 
 
+def _metrics_file(results: Results, root: Path) -> Path:
+    return companion(root / results.experiment.plan.cases_file, root, METRICS_FILE)
+
+
+def metric_digests(results: Results, root: Path) -> dict[str, str]:
+    from cilab.experiments.fingerprints import file_digests
+
+    path = _metrics_file(results, root)
+    return file_digests(path, root, sorted(public_functions(path)))
+
+
 def custom_metrics(results: Results, root: Path) -> dict[str, float]:
-    path = companion(root / results.experiment.plan.cases_file, root, METRICS_FILE)
+    path = _metrics_file(results, root)
     functions = public_functions(path)
     if not functions:
         return {}
@@ -47,7 +59,8 @@ def custom_metrics(results: Results, root: Path) -> dict[str, float]:
     metrics = {}
     for name, metric in functions.items():
         try:
-            value = metric(list(trials))
+            with guarded():
+                value = metric(list(trials))
         except (Exception, SystemExit) as error:
             raise LabError(
                 f"{path}: the metric {name} raised {describe(error)}. Mend it."

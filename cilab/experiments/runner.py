@@ -1,29 +1,35 @@
 """Runs an experiment's missing trials on a few long-lived threads, watched for time-outs."""
 
-import os
-import sys
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import NoReturn
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from cilab.errors import LabError, StopRun, describe
 from cilab.escaping import one_line, without_secrets
 from cilab.experiments import store
-from cilab.experiments.cases import Case, cases_digest
+from cilab.experiments.cases import Case, cases_digest, digest
+from cilab.experiments.files_read import FilesRead, digest_of
+from cilab.experiments.guard import guarded, interrupt
 from cilab.experiments.results import Results
 from cilab.experiments.store import Plan, Trial
 from cilab.experiments.suite import Suite
 from cilab.experiments.targets import Target, relative_to
 from cilab.models import context
 
+if TYPE_CHECKING:
+    from cilab.models.settings import Settings
+
 MAX_TRIALS, MAX_REPEATS = 1_000_000, 100_000
 MAX_OUTPUT_CHARACTERS = 2_000_000
 OFFLINE_TIMEOUT, LIVE_JOBS = 60, 4
 _WATCH_SECONDS = 0.05
+_FINISHING_SECONDS = 5  # for trials in flight when a run stops: they may have been paid for
 _MUST_NOT_CHANGE = {
     "cases_digest": "cases",
     "custom_checks": "custom checks",
@@ -32,6 +38,7 @@ _MUST_NOT_CHANGE = {
     "target_code": "target's code",
     "seed": "seed",
     "live_model": "model",
+    "live_server": "model's server",
 }
 
 
@@ -43,6 +50,15 @@ class Setup(msgspec.Struct, kw_only=True):
     live: bool = False
     jobs: int | None = None
     timeout: float | None = None
+
+    def hosted(self) -> "Settings | None":
+        """A live run's settings. A missing key is reported here, before anything is stored."""
+        if not self.live:
+            return None
+        from cilab.models import hosted_model, settings
+
+        hosted_model()
+        return settings.from_environment()
 
 
 class Run:
@@ -56,14 +72,9 @@ class Run:
                 f"The limit is {MAX_TRIALS:,} trials and {MAX_REPEATS:,} repeats. Use fewer --repeats."
             )
         self.suite, self.target, self.setup = suite, target, setup
-        self.timeout, live_model = setup.timeout or OFFLINE_TIMEOUT, ""
-        if setup.live:
-            from cilab.models import hosted_model, settings
-
-            hosted_model()  # a missing key is reported before anything is stored
-            hosted = settings.from_environment()
-            # Time for an answer and for its judge, each of which has its own deadline.
-            self.timeout, live_model = setup.timeout or 2 * hosted.timeout + 5, hosted.model
+        hosted = setup.hosted()
+        # A live trial has time for an answer and for its judge, each with its own deadline.
+        self.timeout = setup.timeout or (2 * hosted.timeout + 5 if hosted else OFFLINE_TIMEOUT)
         plan = Plan(
             created=time.time(),
             cases_file=relative_to(suite.path, suite.root),
@@ -71,39 +82,46 @@ class Run:
             case_count=len(suite.cases),
             custom_checks=suite.code_digests(),
             target=target.name,
-            target_code=target.code,
+            target_code=target.file_digest(),
             prompt=target.prompt,
             prompt_overridden=target.overridden,
             seed=setup.seed,
             repeats=setup.repeats,
-            live_model=live_model,
+            live_model=hosted.model if hosted else "",
+            live_server=digest((hosted.provider, hosted.base_url)) if hosted else "",
         )
         if resume:
             self.experiment = store.load(suite.root, name)
-            if next(self.experiment.trials(), None) is None:  # as when LLM_MODEL was mistyped
-                self.experiment.revise(live_model=live_model)
-            _require_same(self.experiment.plan, plan, name)
+            self.experiment.claim()
+            _require_same(self.experiment, plan, suite.root)
             self.experiment.cases = suite.cases
         else:
             self.experiment = store.create(suite.root, name, plan, suite.cases)
+            self.experiment.claim()
         self.results = Results(self.experiment)
+        self._files_read = FilesRead([suite.root, target.path.resolve().parent])
 
     def finish(self, on_progress: Callable[[int, int], None] | None = None) -> Results:
         """Run every trial that the plan has and the log lacks."""
         context.set_live(self.setup.live)
-        with self.experiment.appending() as append, _exit_as_error():
+        total = self.experiment.plan.trial_count
+        jobs = min(self.setup.jobs or (LIVE_JOBS if self.setup.live else 1), total)
+        with self.experiment.appending() as append, guarded(), self.target.calling() as target:
 
             def record(trial: Trial) -> None:
+                if self._files_read.has_news:
+                    self._note_files_read()
                 append(trial)
                 self.results.add(trial)
 
-            jobs = self.setup.jobs or (LIVE_JOBS if self.setup.live else 1)
-            pool = _Pool(self._missing(), self._attempt, record, self.setup.seed, self.timeout)
-            total = self.experiment.plan.trial_count
-            pool.run(
-                min(jobs, total), lambda: on_progress and on_progress(self.results.finished, total)
-            )
+            attempt = partial(self._attempt, target)
+            pool = _Pool(self._missing(), attempt, record, self.setup.seed, self.timeout, jobs)
+            pool.run(lambda: on_progress and on_progress(self.results.finished, total))
         return self.results
+
+    def _note_files_read(self) -> None:
+        root, news = self.suite.root, self._files_read.news()
+        self.experiment.note_files_read([(relative_to(path, root), one) for path, one in news])
 
     def _missing(self) -> Iterator[tuple[Case, int]]:
         for repeat in range(1, self.experiment.plan.repeats + 1):
@@ -111,12 +129,14 @@ class Run:
                 if not self.results.cases[case.id].done >> repeat & 1:
                     yield case, repeat
 
-    def _attempt(self, case: Case, repeat: int, call: context.Call) -> Trial:
+    def _attempt(
+        self, target: Callable[[str], object], case: Case, repeat: int, call: context.Call
+    ) -> Trial:
         trial = Trial(case.id, repeat)
         started = time.perf_counter()
         try:
             try:
-                output = self.target.call(case.input)
+                output = target(case.input)
             finally:
                 trial.seconds = round(time.perf_counter() - started - call.queued_seconds, 6)
             trial.output = _storable(output)
@@ -125,6 +145,8 @@ class Run:
             raise
         except BaseException as error:
             trial.error = one_line(describe(error), 500) or type(error).__name__
+        if call.stop:  # the target caught it, but what it did next says nothing of the feature
+            raise call.stop
         trial.output = without_secrets(trial.output)
         trial.model, trial.tokens_in, trial.tokens_out = call.model, call.tokens_in, call.tokens_out
         return trial
@@ -142,30 +164,27 @@ def _storable(output: object) -> str:
     )
 
 
-def _require_same(stored: Plan, now: Plan, name: str) -> None:
-    for field, what in _MUST_NOT_CHANGE.items():
-        if getattr(stored, field) != getattr(now, field):
-            raise LabError(
-                f'Cannot resume "{name}": its {what} and today\'s differ. '
-                "Undo the change, or start a new experiment."
-            )
-
-
-@contextmanager
-def _exit_as_error() -> Iterator[None]:
-    """A target that called os._exit(0) would otherwise end the whole run, and end it green."""
-    real_exit, process = os._exit, os.getpid()
-
-    def exit_trial(status: int) -> NoReturn:
-        if os.getpid() != process:
-            real_exit(status)
-        sys.exit(status)
-
-    os._exit = exit_trial
-    try:
-        yield
-    finally:
-        os._exit = real_exit
+def _require_same(experiment: store.Experiment, now: Plan, root: Path) -> None:
+    """Refuse to add trials of one thing to an experiment on another."""
+    if next(experiment.trials(), None) is None:  # as when LLM_MODEL was mistyped
+        experiment.revise(live_model=now.live_model, live_server=now.live_server)
+    stored = experiment.plan
+    stored.live_server = stored.live_server or now.live_server  # release 0.1.0 did not record it
+    changes = [
+        f"its {what} and today's differ"
+        for field, what in _MUST_NOT_CHANGE.items()
+        if getattr(stored, field) != getattr(now, field)
+    ]
+    changes += [
+        f"{name} has changed since it was read"
+        for name, then in experiment.files_read().items()
+        if digest_of(root / name) != then
+    ]
+    if changes:
+        raise LabError(
+            f'Cannot resume "{experiment.name}": {changes[0]}. '
+            "Undo the change, or start a new experiment."
+        )
 
 
 class _Pool:
@@ -178,26 +197,29 @@ class _Pool:
         record: Callable[[Trial], None],
         seed: int,
         timeout: float,
+        jobs: int,
     ) -> None:
         self._pending, self._attempt, self._record = pending, attempt, record
-        self._seed, self._timeout = seed, timeout
+        self._seed, self._timeout, self._jobs = seed, timeout, jobs
         self._lock = threading.Lock()
         self._over = threading.Event()
         self._failure: BaseException | None = None
+        self._give_up_at = math.inf
         self._workers: dict[threading.Thread, tuple[Case, int, context.Call, float] | None] = {}
 
-    def run(self, jobs: int, on_tick: Callable[[], object]) -> None:
+    def run(self, on_tick: Callable[[], object]) -> None:
         try:
             with self._lock:
-                for _ in range(jobs):
+                for _ in range(self._jobs):
                     self._hire()
-            while not self._over.wait(_WATCH_SECONDS):
+            while not self._over.wait(_WATCH_SECONDS) and time.monotonic() < self._give_up_at:
                 with self._lock:  # also keeps quick trials from starving this thread as it draws
                     self._write_off_the_late()
                     on_tick()
         finally:
             with self._lock:
                 self._workers.clear()
+                context.set_only_call(None)
         if self._failure:
             raise self._failure
 
@@ -217,19 +239,26 @@ class _Pool:
                         self._record(trial)
                     task = None if self._failure else next(self._pending, None)
                     if task is None:
-                        del self._workers[me]
-                        if not self._workers:
-                            self._over.set()
+                        self._dismiss(me)
                         return
                     case, repeat = task
                     call = context.Call(context.trial_seed(self._seed, case.id, repeat))
                     self._workers[me] = (case, repeat, call, time.monotonic())
+                    if self._jobs == 1:
+                        context.set_only_call(call)
                 context.current.set(call)
                 trial = self._attempt(case, repeat, call)
         except BaseException as error:
-            if me in self._workers:
-                self._failure = self._failure or error
-                self._over.set()
+            with self._lock:
+                if me in self._workers:
+                    self._failure = self._failure or error
+                    self._give_up_at = min(self._give_up_at, time.monotonic() + _FINISHING_SECONDS)
+                    self._dismiss(me)
+
+    def _dismiss(self, worker: threading.Thread) -> None:
+        del self._workers[worker]
+        if not self._workers:
+            self._over.set()
 
     def _write_off_the_late(self) -> None:
         for worker, task in list(self._workers.items()):
@@ -237,14 +266,5 @@ class _Pool:
                 del self._workers[worker]
                 error = f"timed out after {self._timeout:g} s (--timeout)"
                 self._record(Trial(task[0].id, task[1], error=error, seconds=self._timeout))
-                _interrupt(worker)
+                interrupt(worker)
                 self._hire()
-
-
-def _interrupt(worker: threading.Thread) -> None:
-    """Ends a busy loop, which would otherwise slow every later trial."""
-    import ctypes
-
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(
-        ctypes.c_ulong(worker.ident or 0), ctypes.py_object(SystemExit)
-    )

@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated
@@ -14,9 +14,13 @@ import msgspec
 from cilab import files
 from cilab.errors import LabError, did_you_mean
 from cilab.experiments.cases import Case
+from cilab.experiments.files_read import WRITTEN
+from cilab.experiments.suite import CHECKS_FILE, stored_digests
+from cilab.experiments.targets import canonical_name
 
 FORMAT = 1
 _PLAN, _CASES, _TRIALS = "experiment.json", "cases.json", "trials.jsonl"
+_FILES_READ, _LOCK = "files_read.jsonl", "lock"
 _REMEDY = "Run the experiment again under another name."
 
 
@@ -34,6 +38,7 @@ class Plan(msgspec.Struct, kw_only=True):
     seed: int
     repeats: Annotated[int, msgspec.Meta(ge=1)]
     live_model: str = ""  # empty for an offline run
+    live_server: str = ""  # a digest of its address
 
     @property
     def trial_count(self) -> int:
@@ -69,6 +74,8 @@ class Trial(msgspec.Struct, omit_defaults=True, gc=False):
 
 
 class Experiment:
+    has_outputs = True
+
     def __init__(self, folder: Path, plan: Plan) -> None:
         self.folder, self.plan, self.name = folder, plan, folder.name
 
@@ -116,12 +123,36 @@ class Experiment:
                 log.write(b"\n")  # ends a torn line, if there is one
             yield append
 
+    def claim(self) -> None:
+        """Keep any other process from adding trials, for as long as this one lives."""
+        self._lock = open(self.folder / _LOCK, "wb")
+        try:
+            files.lock_open_file(self._lock)
+        except OSError:
+            raise LabError(f'Another command is running "{self.name}". Let it finish.') from None
+
+    def files_read(self) -> dict[str, str]:
+        """The digest of each file that the target imported or read, and did not write."""
+        path, digests, written = self.folder / _FILES_READ, {}, set()
+        for line in path.read_bytes().splitlines() if path.exists() else []:
+            with suppress(ValueError):  # a torn line, whose trial was not saved either
+                name, digest = msgspec.json.decode(line, type=tuple[str, str])
+                digests[name] = digest
+                if digest == WRITTEN:
+                    written.add(name)
+        return {name: digest for name, digest in digests.items() if name not in written}
+
+    def note_files_read(self, digests: list[tuple[str, str]]) -> None:
+        if digests:
+            with open(self.folder / _FILES_READ, "ab") as log:
+                log.write(b"\n" + msgspec.json.Encoder().encode_lines(digests))
+
     def revise(self, **changes: object) -> None:
         self.plan = msgspec.structs.replace(self.plan, **changes)
         files.write_json(self.folder / _PLAN, self.plan, durable=False)
 
 
-def _shelf(root: Path) -> Path:
+def _experiments_folder(root: Path) -> Path:
     return root / files.STATE_FOLDER / "experiments"
 
 
@@ -134,11 +165,11 @@ def create(root: Path, name: str, plan: Plan, cases: list[Case]) -> Experiment:
         raise LabError(f'"{name}" cannot name an experiment. Use letters, digits, - and _.')
     files.state_folder(root)
     # Built aside and renamed, so that an experiment is whole or absent, and only one run gets a name.
-    draft = _shelf(root) / f".{os.urandom(4).hex()}"
+    draft = _experiments_folder(root) / f".{os.urandom(4).hex()}"
     files.write(draft / _CASES, msgspec.json.encode(cases), durable=False)
     files.write_json(draft / _PLAN, plan, durable=False)
     try:
-        folder = draft.rename(_shelf(root) / name)
+        folder = draft.rename(_experiments_folder(root) / name)
     except OSError:
         import shutil
 
@@ -153,21 +184,25 @@ def create(root: Path, name: str, plan: Plan, cases: list[Case]) -> Experiment:
 
 def names(root: Path) -> list[str]:
     """Oldest first."""
-    stored = (path for path in _shelf(root).glob(f"*/{_CASES}") if path.parent.name[0] != ".")
+    stored = (
+        path for path in _experiments_folder(root).glob(f"*/{_CASES}") if path.parent.name[0] != "."
+    )
     return [path.parent.name for path in sorted(stored, key=lambda p: (p.stat().st_mtime_ns, p))]
 
 
 def load(root: Path, name: str | None) -> Experiment:
     """The named experiment, or the latest."""
-    if name is None or not (_shelf(root) / name / _PLAN).is_file():
+    if name is None or not (_experiments_folder(root) / name / _PLAN).is_file():
         known = names(root)
         if not known:
             raise LabError("No experiment is stored here yet. Run cilab eval first.")
         if name is not None:
             raise LabError(f'No experiment is called "{name}". {did_you_mean(name, known[-20:])}')
         name = known[-1]
-    path = _shelf(root) / name / _PLAN
+    path = _experiments_folder(root) / name / _PLAN
     plan = files.parse_stored(files.read_text(path, 10 * files.MB), path, Plan, FORMAT, _REMEDY)
+    plan.target = canonical_name(plan.target, root)
+    plan.custom_checks = stored_digests(plan.custom_checks, plan.cases_file, root, CHECKS_FILE)
     return Experiment(path.parent, plan)
 
 

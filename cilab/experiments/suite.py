@@ -1,7 +1,7 @@
 """A cases file together with its custom checks: everything needed to score an output."""
 
 import os.path
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -41,17 +41,16 @@ class Suite(msgspec.Struct):
                 failures[JUDGE] = reason
         return failures
 
-    def code_digests(self) -> dict[str, str]:
-        """Of each custom check that a case uses."""
-        used = [
-            name for name in sorted(self.custom) if any(name in case.checks for case in self.cases)
-        ]
-        if not used:
+    def code_digests(self, names: Iterable[str] | None = None) -> dict[str, str]:
+        """Of the named custom checks, or else of each that a case uses."""
+        if names is None:
+            names = (name for name in self.custom if any(name in c.checks for c in self.cases))
+        known = sorted(name for name in names if name in self.custom)
+        if not known:
             return {}
         from cilab.experiments.fingerprints import file_digests
 
-        digests = file_digests(companion(self.path, self.root, CHECKS_FILE))
-        return {name: digests.get(name, "") for name in used}
+        return file_digests(companion(self.path, self.root, CHECKS_FILE), self.root, known)
 
     def with_cases(self, cases: list[Case]) -> "Suite":
         return msgspec.structs.replace(self, cases=cases)
@@ -65,6 +64,17 @@ def companion(cases_path: Path, root: Path, name: str) -> Path:
     """A file of checks or metrics: the one beside the cases, or else the lab's."""
     beside = cases_path.parent / name
     return beside if beside.is_file() else root / "evals" / name
+
+
+def stored_digests(
+    stored: dict[str, str], cases_file: str, root: Path, name: str
+) -> dict[str, str]:
+    """Digests that were stored for the functions in a companion file, by today's method."""
+    if not stored:
+        return stored
+    from cilab.experiments.old_fingerprints import migrated
+
+    return migrated(stored, companion(root / cases_file, root, name), root)
 
 
 def load_suite(path: Path | None, root: Path) -> Suite:

@@ -9,6 +9,7 @@ from typing import Any
 from cilab import files
 from cilab.errors import LabError, describe
 from cilab.escaping import one_line
+from cilab.experiments.guard import guarded
 
 
 def load_file(path: Path) -> types.ModuleType:
@@ -19,7 +20,8 @@ def load_file(path: Path) -> types.ModuleType:
     add_import_folder(path.resolve().parent)
     sys.modules.setdefault(path.stem, module)
     try:
-        exec(compile(source, path, "exec", dont_inherit=True), module.__dict__)
+        with guarded():
+            exec(compile(source, path, "exec", dont_inherit=True), module.__dict__)
     except (Exception, SystemExit) as error:
         raise LabError(f"{path} could not be loaded: {describe(error)}. Mend it first.") from None
     return module

@@ -13,6 +13,7 @@ MATTERS = 0.15  # "same" rules out a change of this size
 SINGLE_LOOK_Z = 2.05  # 4% of false alarms, which leaves room under 5% for "moved"
 MANY_LOOKS_Z = 2.7
 CASE_ALPHA = 0.05  # shared among the cases
+DECISIVE_ALPHA = 0.001  # likewise; one case that changed this clearly is a verdict by itself
 OPPOSING_P = 0.1
 SAME_FROM_REPEATS = 20
 _LOOKS = (4, 6, 8, 10, *range(12, 41, 4))
@@ -40,16 +41,20 @@ def decide(pairs: Sequence[Pair], *, many_looks: bool = False, last_look: bool =
     fell = [index for index, p in enumerate(falls) if p <= alpha]
     z, needed = (change.z, MANY_LOOKS_Z) if many_looks else (change.corrected_z, SINGLE_LOOK_Z)
 
+    decisive = DECISIVE_ALPHA / len(pairs)
+    is_up, is_down = z > needed or min(rises) <= decisive, z < -needed or min(falls) <= decisive
+    leans = min(rises) <= OPPOSING_P and min(falls) <= OPPOSING_P
+    repeats = min(total for _, total in pairs[0])
+
     name = CANNOT_TELL
-    if rose and fell:
+    if (rose or is_up) and (fell or is_down):
         name = MOVED
-    elif abs(z) > needed:
+    elif is_up or is_down:
         # A case that leans the other way may yet make this "moved", so wait for it.
-        if last_look or min(falls if z > 0 else rises) > OPPOSING_P:
-            name = BETTER if z > 0 else WORSE
-    elif abs(change.size) + needed * change.standard_error < MATTERS:
-        is_unsettled = rose or fell or max(min(rises), min(falls)) <= OPPOSING_P
-        if last_look or (pairs[0][0][1] >= SAME_FROM_REPEATS and not is_unsettled):
+        if last_look or min(falls if is_up else rises) > OPPOSING_P:
+            name = BETTER if is_up else WORSE
+    elif abs(change.size) + needed * change.standard_error < MATTERS and not (rose or fell):
+        if last_look or (repeats >= SAME_FROM_REPEATS and not leans):
             name = SAME
     return Verdict(name, change, rose, fell)
 

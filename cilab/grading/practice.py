@@ -1,9 +1,8 @@
 """Plants a fault on a throwaway branch of the student's own repo, and clears it away."""
 
-import os.path
-import shlex
 import subprocess
 import sys
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,9 +10,9 @@ import msgspec
 
 from cilab import files, lab
 from cilab.errors import LabError
-from cilab.git import ask_git, git
+from cilab.git import ask_git, git, switch_branch
 from cilab.grading.drills.judging import steps_naming
-from cilab.grading.drills.protocol import REVIEW
+from cilab.grading.drills.protocol import REVIEW, Commit
 from cilab.grading.faults import PRACTICE_FAULTS
 from cilab.grading.workflows import parse_workflow
 
@@ -37,36 +36,29 @@ def _current_branch(home: Path) -> str:
 
 
 def plant(home: Path, name: str) -> Planted:
+    """Switch to a new branch that holds the fault. Only that last step touches a file."""
     start, branch, fault = _current_branch(home), BRANCHES + name, PRACTICE_FAULTS[name]
     if git(home, "status", "--porcelain"):
         raise LabError("You have uncommitted changes. Commit them first, so that none is lost.")
     if start.startswith(BRANCHES):
         raise LabError(f"You are still on {start}. Run: cilab break --undo")
-    if ask_git(home, "branch", "--list", branch):
+    if _tip(home, f"refs/heads/{branch}"):
         raise LabError(f"{branch} is already there. Run: cilab break --undo")
     if not ask_git(home, "var", "GIT_AUTHOR_IDENT"):
         raise LabError(
             "git does not know who you are. Set user.name and user.email with git config."
         )
-    commits = fault.plant(
-        lambda path: files.read_text(home / path) if (home / path).exists() else ""
-    )
 
-    git(home, "switch", "--create", branch)
-    git(home, "config", f"branch.{branch}.cilab-from", start)
+    def read(path: str) -> str:
+        return files.read_text(home / path) if (home / path).exists() else ""
+
+    commits = fault.plant(read)
+    tip = git(home, "rev-parse", "HEAD")
     for commit in commits:
-        for path, text in commit.items():
-            files.write(home / path, text)
-        git(home, "add", "--", *commit)
-        git(
-            home,
-            "commit",
-            "--no-verify",
-            "--allow-empty",
-            "-m",
-            f"Practice fault: {fault.description}",
-        )
-    git(home, "config", f"branch.{branch}.cilab-planted", git(home, "rev-parse", "HEAD"))
+        tip = _commit_aside(home, tip, commit, f"Practice fault: {fault.description}")
+    git(home, "config", f"branch.{branch}.cilab-from", start)
+    git(home, "config", f"branch.{branch}.cilab-planted", tip)
+    switch_branch(home, "--no-track", "--create", branch, tip)
 
     root = lab.workflows_root(home)
     changed = [lab.prefix_of(home, root) + path for commit in commits for path in commit]
@@ -75,76 +67,107 @@ def plant(home: Path, name: str) -> Planted:
     for file in sorted((root / lab.WORKFLOWS).glob("*.y*ml")):
         with suppress(LabError):
             workflow = parse_workflow(files.read_text(file), file.name)
-            if steps_naming(workflow, fault.check) and "--live" not in workflow.text:
-                (
-                    planted.will_run
-                    if workflow.starts_on(event, filtered, changed)
-                    else planted.will_not_run
-                ).append(file.name)
+            if not steps_naming(workflow, fault.check) or "--live" in workflow.text:
+                continue
+            if workflow.starts_on(event, filtered, changed):
+                planted.will_run.append(file.name)
+            else:
+                planted.will_not_run.append(file.name)
     return planted
 
 
+def _tip(home: Path, ref: str) -> str:
+    return ask_git(home, "rev-parse", "--verify", "--quiet", ref)
+
+
+def _commit_aside(home: Path, parent: str, changes: Commit, message: str) -> str:
+    """Make a commit on no branch, without the student's files or index."""
+    prefix = git(home, "rev-parse", "--show-prefix")
+    with tempfile.TemporaryDirectory(prefix="cilab-") as scratch:
+        index = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
+        git(home, "read-tree", parent, variables=index)
+        for path, text in changes.items():
+            blob = git(home, "hash-object", "-w", "--stdin", feed=text)
+            entry = f"100644,{blob},{prefix}{path}"
+            git(home, "update-index", "--add", "--cacheinfo", entry, variables=index)
+        tree = git(home, "write-tree", variables=index)
+    return git(home, "commit-tree", tree, "-p", parent, "-m", message)
+
+
 def undo(home: Path) -> list[str]:
-    """Leave and delete every practice branch. Returns what was done, in sentences."""
+    """Leave every practice branch, and delete those that hold no work. Says what was done."""
     current = _current_branch(home)
-    listed = git(
-        home, "for-each-ref", "--format=%(refname:short)", f"refs/heads/{BRANCHES}"
-    ).split()
+    listed = git(home, "for-each-ref", "--format=%(refname:lstrip=2)", f"refs/heads/{BRANCHES}")
     starts = {
         branch: start
-        for branch in listed
+        for branch in listed.split()
         if (start := ask_git(home, "config", f"branch.{branch}.cilab-from"))
     }
     if not starts:
         raise LabError("There is no practice branch, so there is nothing to undo.")
     if current in starts:  # uncommitted notes come along; git refuses if any would be lost
-        git(home, "switch", current := starts[current])
-    return [
-        line
-        for branch, start in starts.items()
-        for line in _clear_away(home, branch, start, current)
-    ]
+        current = starts[current]
+        switch_branch(home, current)
+    return [line for branch in starts for line in _clear_away(home, branch, current)]
 
 
-def _clear_away(home: Path, branch: str, start: str, current: str) -> list[str]:
-    planted = ask_git(home, "config", f"branch.{branch}.cilab-planted") or branch
-    root = lab.repo_root(home) or home
+def _clear_away(home: Path, branch: str, current: str) -> list[str]:
+    local, remote = _tip(home, f"refs/heads/{branch}"), f"refs/remotes/origin/{branch}"
+    if _tip(home, remote):
+        ask_git(home, "fetch", "--quiet", "origin", f"+refs/heads/{branch}:{remote}")
+    pushed = _tip(home, remote)
+    pushed_from_elsewhere = bool(pushed and git(home, "rev-list", pushed, f"^{local}"))
 
-    def differing_from(commit: str) -> set[str]:
-        return set(git(root, "diff", "--name-only", "-z", commit, branch).split("\0")) - {""}
-
-    # A file that is as planted, as it began, or as it now is on their branch holds nothing to lose.
-    work = (
-        differing_from(planted)
-        & differing_from(git(home, "merge-base", start, branch))
-        & differing_from(current)
-    )
-    if work:
-        paths = shlex.join(os.path.relpath(root / path) for path in sorted(work))
-        return [
-            f"You are back on {current}. {branch} holds work of yours, so it was kept.",
-            f"To bring it here: git checkout {branch} -- {paths}",
-            "Then commit, and run cilab break --undo again.",
-        ]
-    pushed = ask_git(home, "rev-parse", "--verify", f"refs/remotes/origin/{branch}")
-    git(home, "branch", "-D", branch)
+    for tip in git(home, "merge-base", "--independent", local, pushed or local).split():
+        if work := _work_as_a_commit(home, branch, tip):
+            return [
+                f"You are back on {current}. {branch} holds work of yours, so it was kept.",
+                f"To bring it here, without the fault: git cherry-pick {work}",
+                "Then run cilab break --undo again.",
+            ]
     done = [f"You are back on {current}, and {branch} is deleted."]
-    if pushed:
+    if pushed_from_elsewhere and not _was_brought_here(home, pushed):
+        done.append("It was kept on origin, where it has commits that were not made here.")
+    elif pushed:
+        # The lease makes git refuse if anyone has pushed since we looked.
+        delete = ["push", f"--force-with-lease={branch}:{pushed}", "origin", "--delete", branch]
         try:
-            git(home, "push", f"--force-with-lease={branch}:{pushed}", "origin", "--delete", branch)
+            git(home, *delete)
             done.append("It is deleted from origin too. Its runs stay in the Actions tab.")
         except LabError:
-            done.append(f"It is still on origin. To delete it: git push origin --delete {branch}")
+            done.append(f"It could not be deleted from origin. Try later: git {' '.join(delete)}")
+    git(home, "branch", "-D", branch)
     return done
+
+
+def _work_as_a_commit(home: Path, branch: str, tip: str) -> str | None:
+    """All that `tip` changed since the fault was planted, if any of it is not here yet."""
+    began = git(home, "merge-base", "HEAD", tip)
+    planted = ask_git(home, "config", f"branch.{branch}.cilab-planted") or began
+
+    def differing_from(commit: str) -> set[str]:
+        listing = git(
+            lab.repo_root(home) or home, "diff-tree", "-r", "--name-only", "-z", commit, tip
+        )
+        return set(listing.split("\0")) - {""}
+
+    # A file that is as planted, as it began, or as it now is here holds nothing to lose.
+    work = differing_from(planted) & differing_from(began) & differing_from("HEAD")
+    if not work or _was_brought_here(home, tip):
+        return None
+    message = f"Keep my work from {branch}\n\nIt was at {tip}."
+    return git(home, "commit-tree", f"{tip}^{{tree}}", "-p", planted, "-m", message)[:12]
+
+
+def _was_brought_here(home: Path, tip: str) -> bool:
+    return bool(git(home, "rev-list", "--max-count=1", f"--grep=It was at {tip}", "HEAD", "--"))
 
 
 def handing_in_problems(home: Path, default_branch: str) -> list[str]:
     """Things that cost no points here, and still need seeing to."""
     if lab.repo_root(home) is None:
         return ["This folder is not a git repo, so nothing can be pushed from it."]
-    status = ask_git(
-        home, "-c", "core.fsmonitor=false", "status", "--porcelain=v2", "--branch"
-    ).splitlines()
+    status = ask_git(home, "status", "--porcelain=v2", "--branch").splitlines()
     facts = dict(line[2:].split(" ", 1) for line in status if line.startswith("# branch."))
     problems = []
     if subprocess.run(

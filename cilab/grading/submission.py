@@ -44,11 +44,11 @@ class _Entry(msgspec.Struct):
 
 def default_branch(root: Path) -> str:
     head = (
-        ask_git(root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD")
+        ask_git(root, "symbolic-ref", "refs/remotes/origin/HEAD")
         if (root / ".git").exists()
         else ""
     )
-    return head.removeprefix("origin/") or "main"
+    return head.removeprefix("refs/remotes/origin/") or "main"
 
 
 def locate_lab(folder: Path) -> tuple[Path, Path]:

@@ -18,7 +18,7 @@ class StandIn:
         self._imitation = imitation
 
     def ask(self, prompt: str, text: str, schema: dict[str, object] | None = None) -> Reply:
-        reply = Reply(self._imitation(prompt, text, context.chance()), STAND_IN)
+        reply = Reply(self._imitation(prompt, text, context.chance(text)), STAND_IN)
         context.note(reply)
         return reply
 

@@ -1,12 +1,15 @@
 """Carries the seed and --live down to a model, and its usage back, past the code under test."""
 
 import os
+from collections.abc import Iterator
 from contextvars import ContextVar
 from functools import cache
+from itertools import count
 from random import Random
 
 import msgspec
 
+from cilab.errors import StopRun
 from cilab.models.interface import Reply
 
 SEED_VARIABLE = "CILAB_SEED"
@@ -21,12 +24,17 @@ class Call(msgspec.Struct, gc=False):
     tokens_in: int = 0
     tokens_out: int = 0
     queued_seconds: float = 0.0  # spent waiting for the rate limit, which no time-out counts
+    stop: StopRun | None = None  # trouble with the model that must stop the run
+    asked_aside: dict[str, Iterator[int]] = {}  # how often each text came from another thread
 
 
 current: ContextVar[Call | None] = ContextVar("call", default=None)
 
 # Process-wide, so that a target which starts its own threads never falls back to the stand-in.
 _live = False
+# A thread that the target starts cannot see `current`. With one job, this is its trial.
+_only_call: Call | None = None
+_unseeded_calls = 0
 
 
 def set_live(live: bool) -> None:
@@ -42,13 +50,32 @@ def trial_seed(seed: int, case_id: str, repeat: int) -> str:
     return f"{seed}/{case_id}/{repeat}"
 
 
-def chance() -> Random:
-    call = current.get()
-    if call is None:
-        return _process_chance(os.environ.get(SEED_VARIABLE, "").strip())
-    if call.random is None:
-        call.random = Random(call.seed)
-    return call.random
+def set_only_call(call: Call | None) -> None:
+    global _only_call
+    _only_call = call
+
+
+def this_call() -> Call | None:
+    return current.get() or _only_call
+
+
+def unseeded_calls() -> int:
+    """How often the stand-in has answered without knowing which trial was asking."""
+    return _unseeded_calls
+
+
+def chance(text: str) -> Random:
+    """The stand-in's luck, for an answer about this text."""
+    global _unseeded_calls
+    if call := current.get():
+        if call.random is None:
+            call.random = Random(call.seed)
+        return call.random
+    if call := _only_call:  # threads ask in any order, so each question gets luck of its own
+        times = next(call.asked_aside.setdefault(text, count()))
+        return Random(f"{call.seed}/{times}/{text}")
+    _unseeded_calls += 1
+    return _process_chance(os.environ.get(SEED_VARIABLE, "").strip())
 
 
 @cache
@@ -57,7 +84,7 @@ def _process_chance(seed: str) -> Random:
 
 
 def note(reply: Reply) -> None:
-    if call := current.get():
+    if call := this_call():
         call.model = call.model or reply.model
         call.tokens_in += reply.tokens_in
         call.tokens_out += reply.tokens_out

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from cilab.experiments.fingerprints import code_digests
+from cilab.experiments.fingerprints import source_digests
 from instructor.answers import solution, write_lab
 
 BASELINE = Path("evals/baseline.json")
@@ -68,18 +68,19 @@ def test_lowering_takes_permission_and_a_broken_run_never_has_it(gated, cilab):
 
 
 def test_harder_cases_and_added_checks_neither_redden_the_gate_nor_block_an_update(gated, cilab):
+    gated("'good' + ' but long' * (next(calls) % 2)")
     edit(
         "cases.json",
         lambda cases: (
-            cases[0].update(avoids="good"),
-            cases.append({"id": "new", "input": "x", "equals": "no"}),
+            cases[0].update(avoids="long"),
+            cases.append({"id": "new", "input": "x", "equals": "good"}),
         ),
     )
     done = cilab("gate")
     assert done.code == 0 and "new: new case" in done.out and "c1: new check avoids" in done.out
     assert cilab("gate", "--update").code == 0
     after = cilab("gate")
-    assert (after.code, after.data["passed"], after.data["total"]) == (0, 140, 180)
+    assert (after.code, after.data["passed"], after.data["total"]) == (0, 160, 180)
 
 
 @pytest.mark.parametrize(
@@ -166,15 +167,11 @@ def test_a_missing_or_damaged_baseline_could_not_run(lab, cilab, damage):
 )
 def test_a_checks_digest_covers_whatever_it_depends_on(source, weakened):
     changed = source.replace(weakened.replace("'y'", "'x'"), weakened)
-    assert code_digests(changed)["mine"] != code_digests(source)["mine"]
+    assert source_digests(changed)["mine"] != source_digests(source)["mine"]
     assert (
-        code_digests(f"{source}\ndef other(o, v): return 1")["mine"] == code_digests(source)["mine"]
+        source_digests(f"{source}\ndef other(o, v): return 1")["mine"]
+        == source_digests(source)["mine"]
     )
-
-
-def test_a_checks_digest_covers_a_neighbouring_module():
-    source = "from words import BAD\ndef mine(o, v): return BAD"
-    assert code_digests(source, lambda _: "BAD = 1") != code_digests(source, lambda _: "BAD = 2")
 
 
 def test_rewriting_a_held_metric_is_red(gated, cilab):

@@ -42,6 +42,7 @@ def comparison_data(comparison: "Comparison") -> dict[str, object]:
         "verdict": comparison.verdict.name,
         "before": before.counts.rate,
         "after": after.counts.rate,
+        "before_is_stored": not before.experiment.has_outputs,
         "calls": comparison.calls,
         "better_cases": comparison.better_cases,
         "worse_cases": comparison.worse_cases,

@@ -4,9 +4,10 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from cilab.escaping import printable
 from cilab.experiments.results import Results
+from cilab.report_files import XML_SIGNATURE
 
 
-def junit_xml(*runs: Results) -> bytes:
+def junit_xml(*runs: Results) -> str:
     root = Element("testsuites")
     for results in runs:
         counts, experiment = results.counts, results.experiment
@@ -28,5 +29,4 @@ def junit_xml(*runs: Results) -> bytes:
                 problem = SubElement(test, "error" if trial.error else "failure")
                 problem.set("message", printable(trial.reason))
                 problem.text = printable(trial.output[:10_000])
-    xml: bytes = tostring(root, encoding="utf-8", xml_declaration=True)
-    return xml
+    return XML_SIGNATURE + tostring(root, encoding="unicode")

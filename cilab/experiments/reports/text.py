@@ -129,7 +129,10 @@ def comparison_lines(comparison: "Comparison") -> list[str]:
             lines.append(
                 f"  {case_id}  {rate(before.cases[case_id])} -> {rate(after.cases[case_id])}"
             )
-            for side, trial in zip(("before:", "after: "), examples[case_id], strict=True):
+            shown = dict(zip(("before:", "after: "), examples[case_id], strict=True))
+            if not before.experiment.has_outputs:
+                del shown["before:"]
+            for side, trial in shown.items():
                 why = f" ({one_line(trial.reason, 80)})" if trial.reason else ""
                 lines.append(f'    {side} "{one_line(trial.output, 110)}"{why}')
     return lines

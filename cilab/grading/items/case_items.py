@@ -9,7 +9,7 @@ from cilab.errors import LabError
 from cilab.escaping import one_line
 from cilab.experiments import probes
 from cilab.experiments.cases import Case, parse_cases
-from cilab.experiments.fingerprints import code_digests
+from cilab.experiments.fingerprints import source_digests
 from cilab.grading import replay
 from cilab.grading.bench import Bench
 from cilab.grading.marks import FAILED, PASSED, Outcome
@@ -106,7 +106,7 @@ def catches(kind: str, bench: Bench) -> Outcome:
 def own_check(bench: Bench) -> Outcome:
     source = bench.text(lab.MY_CHECKS)
     parse_python(source, lab.MY_CHECKS)
-    given, written = code_digests(bench.starter[lab.MY_CHECKS]).values(), code_digests(source)
+    given, written = source_digests(bench.starter[lab.MY_CHECKS]).values(), source_digests(source)
     own = [name for name in replay.check_names(source) if written[name] not in given]
     uses = [
         (name, case)

@@ -8,10 +8,10 @@ from functools import lru_cache
 from cilab import files, lab
 from cilab.errors import LabError
 from cilab.escaping import percent
-from cilab.experiments import gate, verdicts
+from cilab.experiments import verdicts
 from cilab.experiments.baseline import parse_baseline
 from cilab.experiments.cases import Case, parse_cases
-from cilab.experiments.fingerprints import code_digests
+from cilab.experiments.overlap import overlap
 from cilab.experiments.results import Counts, add_up
 from cilab.experiments.stats import Pair, wilson
 from cilab.grading import replay
@@ -19,7 +19,6 @@ from cilab.grading.bench import Bench
 from cilab.grading.findings import ComparisonRecord, Rate, RateRecord, Replay
 from cilab.grading.items.case_items import replayer
 from cilab.grading.marks import FAILED, PASSED, Outcome, Rates
-from cilab.grading.prompts import parse_python
 from cilab.grading.starter import PACKAGE
 
 SEED, REPEATS, UNSEEN_REPEATS = 2027, 100, 150
@@ -171,14 +170,12 @@ def baseline_reproduces(bench: Bench) -> Outcome:
     baseline = parse_baseline(bench.work.text(lab.BASELINE), lab.BASELINE)
     if baseline.prompt != bench.prompt():
         return Outcome(FAILED, "The baseline holds another prompt than today's PROMPT.")
-    code = {}
-    if baseline.custom_checks:
-        parse_python(bench.text(lab.MY_CHECKS), lab.MY_CHECKS)
-        code = code_digests(bench.text(lab.MY_CHECKS))
-    shared = gate.overlap(baseline, replayer(bench).cases, code)
+    # A rewritten check shows in the counts, so its digest is not needed here.
+    shared = overlap(baseline, replayer(bench).cases, {})
     if shared.lost:
         return Outcome(FAILED, f"The baseline no longer fits your cases ({shared.lost[0]}).")
-    counts = replayer(bench).counts(shared.held, baseline.prompt, baseline.seed, baseline.repeats)
+    cases = [Case(match.case.id, match.case.input, match.old.checks) for match in shared.held]
+    counts = replayer(bench).counts(cases, baseline.prompt, baseline.seed, baseline.repeats)
     for recorded, again in zip(baseline.cases, counts, strict=True):
         if recorded.passed != again.passed:
             return Outcome(

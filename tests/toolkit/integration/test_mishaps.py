@@ -90,7 +90,7 @@ def test_a_killed_update_leaves_a_whole_baseline(lab):
         time.sleep(chance.uniform(0.1, 0.5))
         run.kill()
         run.wait()
-        assert load_baseline(Path("evals/baseline.json")).counts.total == 1200
+        assert load_baseline(Path("evals/baseline.json"), lab).counts.total == 1200
 
 
 def test_a_killed_class_carries_on_and_keeps_its_marks(github, tmp_path, cilab):

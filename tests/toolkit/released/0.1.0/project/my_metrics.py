@@ -1,0 +1,2 @@
+def longest(trials):
+    return max(len(trial.output) for trial in trials)

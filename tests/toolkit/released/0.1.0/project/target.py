@@ -1,0 +1,2 @@
+def f(text):
+    return "Sales rose, and" if text == "3" else "Sales rose."
