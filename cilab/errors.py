@@ -11,6 +11,10 @@ class StopRun(LabError):
     """Every further trial would fail in the same way, so the run stops and can be resumed."""
 
 
+class GraderError(LabError):
+    """The fault is ours or the machine's, such as a full disk or a stall. It is never a mark."""
+
+
 def describe(error: BaseException) -> str:
     """An exception in one short phrase."""
     if isinstance(error, LabError):

@@ -45,3 +45,10 @@ def workflows_root(lab: Path) -> Path:
 def prefix_of(lab: Path, root: Path) -> str:
     """The lab's path inside its repo: empty, or ending in a slash."""
     return "" if lab == root else f"{lab.relative_to(root).as_posix()}/"
+
+
+def path_in_repo(name: str, prefix: str) -> str:
+    """GitHub looks for workflows and dev containers only at the root of a repo."""
+    if prefix and name.startswith(".devcontainer/"):
+        return name.replace("/", "/cilab/", 1)
+    return name if name.startswith(".github/") else prefix + name

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from cilab import files
 from cilab.grading.exercises import LYING_CI, LYING_REVIEW, MY_CI
-from cilab.grading.prompts import with_prompt
-from cilab.grading.starter import shipped_files, starter_files
+from cilab.grading.starter import starter_files
 from cilab.lab import BASELINE, CASES, FINDINGS, MY_CHECKS, SUMMARISER
+from cilab.prompts import with_prompt
+from cilab.release import shipped_files
 
 SOLUTION = Path(__file__).resolve().parent / "solution"
 

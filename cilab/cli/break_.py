@@ -4,9 +4,9 @@ import argparse
 
 from cilab.cli import GOOD
 from cilab.cli.output import say
+from cilab.drills import practice
+from cilab.drills.faults import PRACTICE_FAULTS
 from cilab.errors import LabError
-from cilab.grading import practice
-from cilab.grading.faults import PRACTICE_FAULTS
 from cilab.lab import require_lab
 
 

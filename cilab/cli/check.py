@@ -10,12 +10,12 @@ from cilab import files, lab
 from cilab.cli import BAD, GOOD
 from cilab.cli import options as shared
 from cilab.cli.output import say
+from cilab.drills.practice import handing_in_problems
 from cilab.errors import LabError
 from cilab.grading import feedback
 from cilab.grading.exercises import EXERCISES, Exercise
 from cilab.grading.grader import evidence_from_origin, grade
 from cilab.grading.marks import BLOCKED, FAILED, PASSED, Mark
-from cilab.grading.practice import handing_in_problems
 from cilab.grading.submission import Submission, from_folder
 
 

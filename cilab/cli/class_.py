@@ -21,7 +21,7 @@ from cilab.cohort.roster import Student, in_utc, parse_deadline, read_roster
 from cilab.errors import LabError
 from cilab.escaping import one_line, plural
 from cilab.github import GitHub
-from cilab.grading import sandbox
+from cilab.sandbox import running as sandbox
 
 COLLECTING_AT_ONCE = 4  # GitHub punishes bursts
 RATE_LIMIT_PATIENCE = 3700  # its limits are hourly

@@ -7,14 +7,15 @@ from cilab import files, lab
 from cilab.cli import BAD, GOOD
 from cilab.cli import options as shared
 from cilab.cli.output import say
+from cilab.drills.drill import Drill
+from cilab.drills.faults import DRILL_FAULTS
+from cilab.drills.judging import CLEAN, Scenario, faults_named
+from cilab.drills.rewriting import CannotDrill
+from cilab.drills.workflows import parse_workflow
 from cilab.errors import LabError
-from cilab.grading.drills.drill import Drill
-from cilab.grading.drills.judging import CLEAN, Scenario, faults_named
-from cilab.grading.drills.rewriting import CannotDrill
-from cilab.grading.faults import DRILL_FAULTS
-from cilab.grading.sandbox import child_pool
+from cilab.grading.starter import starter_files
 from cilab.grading.submission import default_branch
-from cilab.grading.workflows import parse_workflow
+from cilab.sandbox.running import child_pool
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,6 +46,7 @@ def run(options: argparse.Namespace) -> int:
         with child_pool() as pool:
             drill = Drill(
                 workflow,
+                starter_files(lab.prefix_of(home, root)),
                 pool,
                 prefix=lab.prefix_of(home, root),
                 default_branch=default_branch(root),

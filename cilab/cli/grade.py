@@ -8,10 +8,11 @@ from cilab.cli import GOOD
 from cilab.cli import options as shared
 from cilab.cli.output import job_summary, say
 from cilab.errors import LabError
-from cilab.grading import feedback, sandbox
+from cilab.grading import feedback
 from cilab.grading.grader import evidence_from_origin, grade
-from cilab.grading.starter import PACKAGE
 from cilab.grading.submission import from_folder, locate_lab
+from cilab.release import PACKAGE
+from cilab.sandbox import running as sandbox
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from cilab.grading.evidence import Evidence
 from cilab.grading.exercises import ITEMS, Exercise
 from cilab.grading.grader import grade
 from cilab.grading.marks import FOR_A_PERSON, PASSED, Mark
-from cilab.grading.starter import grader_version
+from cilab.release import grader_version
 
 
 class PersonMark(msgspec.Struct):

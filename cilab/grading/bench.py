@@ -11,9 +11,9 @@ from cilab.errors import LabError
 from cilab.grading.evidence import Evidence
 from cilab.grading.findings import Findings
 from cilab.grading.marks import Rates
-from cilab.grading.prompts import prompt_in, with_prompt
 from cilab.grading.starter import starter_files
 from cilab.grading.submission import Submission
+from cilab.prompts import prompt_in, with_prompt
 
 Value = TypeVar("Value")
 

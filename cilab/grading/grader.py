@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from cilab.drills.rewriting import CannotDrill
 from cilab.errors import LabError, describe
 from cilab.escaping import one_line
 from cilab.git import ask_git
-from cilab.grading import sandbox
 from cilab.grading.bench import Bench
-from cilab.grading.drills.rewriting import CannotDrill
 from cilab.grading.evidence import Evidence, gather
 from cilab.grading.exercises import EXERCISES, ITEMS, Exercise
 from cilab.grading.items import case_items, pytest_items, rate_items, record_items, workflow_items
 from cilab.grading.marks import BLOCKED, FAILED, FOR_A_PERSON, PASSED, Mark, Outcome
-from cilab.grading.starter import grader_version
 from cilab.grading.submission import Submission
 from cilab.programs import SETUP_ADVICE, MissingProgram
+from cilab.release import grader_version
+from cilab.sandbox import running as sandbox
 
 CHECKS_BY_ITEM = {
     item_id: check

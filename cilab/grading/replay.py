@@ -16,11 +16,11 @@ from cilab.errors import LabError
 from cilab.experiments.audit import without_judge
 from cilab.experiments.cases import Case, cases_digest, parse_cases
 from cilab.experiments.results import Counts
-from cilab.grading import sandbox
 from cilab.grading.children import custom_checks
-from cilab.grading.prompts import parse_python
 from cilab.models.context import trial_seed
 from cilab.models.summariser import write_summary
+from cilab.prompts import parse_python
+from cilab.sandbox import running as sandbox
 
 MAX_CASES, MAX_TRIALS = 200, 30_000
 CHECK_SECONDS, REPLAY_SECONDS = 10, 60
@@ -81,7 +81,7 @@ class Replayer:
             try:
                 outcomes = self._pool.submit(
                     sandbox.run_child,
-                    "custom_checks",
+                    "cilab.grading.children.custom_checks",
                     request,
                     list[custom_checks.Outcome],
                     CHECK_SECONDS,

@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 
 from cilab import files
+from cilab.release import PACKAGE, shipped_files
 
-PACKAGE = Path(__file__).resolve().parents[1]
 SNAPSHOT = PACKAGE / "grading" / "starter.json"
 
 MANIFEST = (
@@ -40,12 +40,6 @@ MANIFEST = (
 RENAMED = {"README.md": "instructor/student-readme.md"}
 
 
-def shipped_files(folder: Path, pattern: str = "**/*") -> list[Path]:
-    return sorted(
-        path for path in folder.glob(pattern) if path.is_file() and "__pycache__" not in path.parts
-    )
-
-
 def take_snapshot(repo: Path) -> str:
     """What SNAPSHOT should hold. It is kept line by line, so that its diffs can be read."""
     sources = {name: repo / source for name, source in RENAMED.items()}
@@ -57,18 +51,15 @@ def take_snapshot(repo: Path) -> str:
     return json.dumps(lines, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
 
 
+def snapshot_text() -> str:
+    return files.read_text(SNAPSHOT) if SNAPSHOT.exists() else take_snapshot(PACKAGE.parent)
+
+
 @cache
 def starter_files(prefix: str = "") -> dict[str, str]:
     """By path within the lab, with its own paths made right for a lab at `prefix` in its repo."""
-    snapshot = msgspec.json.decode(SNAPSHOT.read_bytes(), type=dict[str, list[str]])
+    snapshot = msgspec.json.decode(snapshot_text(), type=dict[str, list[str]])
     return {name: _moved(name, "\n".join(lines), prefix) for name, lines in snapshot.items()}
-
-
-def path_in_repo(name: str, prefix: str) -> str:
-    """GitHub looks for workflows and dev containers only at the root of a repo."""
-    if prefix and name.startswith(".devcontainer/"):
-        return name.replace("/", "/cilab/", 1)
-    return name if name.startswith(".github/") else prefix + name
 
 
 def _moved(name: str, text: str, prefix: str) -> str:
@@ -90,16 +81,3 @@ def _moved(name: str, text: str, prefix: str) -> str:
         )
         text = text.replace("directory: /\n", f'directory: "/{folder}"\n')
     return text
-
-
-@cache
-def grader_version() -> str:
-    """The release, and a digest of every file in it: equal versions give equal marks."""
-    import hashlib
-
-    from cilab import __version__
-
-    running = hashlib.sha256()
-    for path in shipped_files(PACKAGE):
-        running.update(path.read_bytes())
-    return f"{__version__}+{running.hexdigest()[:8]}"

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from cilab import files, lab
 from cilab.errors import LabError
-from cilab.grading.starter import PACKAGE, path_in_repo, shipped_files, starter_files
+from cilab.grading.starter import snapshot_text, starter_files
+from cilab.lab import path_in_repo
+from cilab.release import PACKAGE, shipped_files
 
 DEPENDABOT = ".github/dependabot.yml"
 
@@ -33,6 +35,7 @@ def write_copy(folder: Path, course_repo: Path | None = None) -> list[Path]:
         folder / "cilab" / path.relative_to(PACKAGE): path.read_bytes()
         for path in shipped_files(PACKAGE)
     }
+    copy[folder / "cilab/grading/starter.json"] = snapshot_text().encode()
 
     folders = {above for path in copy for above in path.parents}
     in_the_way = [path for path in copy if os.path.lexists(path)]

@@ -5,11 +5,11 @@ import pytest
 
 from cilab.experiments.cases import parse_cases
 from cilab.grading import replay
-from cilab.grading.prompts import prompt_in
 from cilab.grading.starter import starter_files
 from cilab.models.article import read_story
 from cilab.models.instructions import Instructions, read_instructions
 from cilab.models.summariser import fault_rates, write_summary
+from cilab.prompts import prompt_in
 
 STARTER = starter_files()
 CASES = parse_cases("cases.json", STARTER["evals/cases.json"], STARTER.get)

@@ -1,8 +1,8 @@
 import pytest
 
+from cilab.drills.workflows import parse_workflow
 from cilab.errors import LabError
 from cilab.grading.starter import starter_files
-from cilab.grading.workflows import parse_workflow
 
 JOBS = "\njobs: {a: {runs-on: ubuntu-latest, steps: [{run: x}]}}"
 

@@ -9,8 +9,8 @@ import msgspec
 
 from cilab.errors import LabError
 from cilab.experiments.user_code import public_functions, run_check
-from cilab.grading.children.serving import lay_out
 from cilab.lab import MY_CHECKS
+from cilab.sandbox.serving import lay_out
 
 
 class Request(msgspec.Struct):

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from cilab.grading.children.serving import lay_out
+from cilab.sandbox.serving import lay_out
 
 
 class Round(msgspec.Struct, frozen=True):

@@ -13,8 +13,8 @@ from cilab.experiments.fingerprints import source_digests
 from cilab.grading import replay
 from cilab.grading.bench import Bench
 from cilab.grading.marks import FAILED, PASSED, Outcome
-from cilab.grading.prompts import parse_python
 from cilab.grading.replay import Replayer, Score
+from cilab.prompts import parse_python
 
 NEW_CASES = 4
 

@@ -4,11 +4,11 @@ import ast
 from collections.abc import Callable
 
 from cilab.errors import LabError
-from cilab.grading import sandbox
 from cilab.grading.bench import Bench
 from cilab.grading.children.student_tests import Reply, Request, Round, Tally
 from cilab.grading.marks import FAILED, PASSED, Outcome
-from cilab.grading.prompts import parse_python
+from cilab.prompts import parse_python
+from cilab.sandbox import running as sandbox
 
 SUMMARY_TESTS = "tests/test_summary.py"
 ROUTES = ("/", "/api/hello", "/summaries")
@@ -19,7 +19,7 @@ def _run(bench: Bench, arguments: list[str], rounds: list[Round]) -> list[Tally]
     request = Request(bench.lab_files(), arguments, rounds)
     try:
         reply = bench.pool.submit(
-            sandbox.run_child, "student_tests", request, Reply, SECONDS
+            sandbox.run_child, "cilab.grading.children.student_tests", request, Reply, SECONDS
         ).result()
     except LabError as error:
         raise LabError(f"Your tests did not finish: {error}.") from None

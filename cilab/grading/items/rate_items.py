@@ -19,7 +19,7 @@ from cilab.grading.bench import Bench
 from cilab.grading.findings import ComparisonRecord, Rate, RateRecord, Replay
 from cilab.grading.items.case_items import replayer
 from cilab.grading.marks import FAILED, PASSED, Outcome, Rates
-from cilab.grading.starter import PACKAGE
+from cilab.release import PACKAGE
 
 SEED, REPEATS, UNSEEN_REPEATS = 2027, 100, 150
 TYPED_Z = 2.58  # an honest rate typed by hand misses this margin once in a hundred times

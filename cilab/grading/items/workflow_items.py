@@ -4,17 +4,17 @@ from collections.abc import Callable
 from functools import cache, partial
 
 from cilab import lab
+from cilab.drills.drill import Drill
+from cilab.drills.faults import DRILL_FAULTS
+from cilab.drills.judging import CLEAN, GREEN, Scenario, steps_naming
+from cilab.drills.protocol import CHECKS, EVALS, LINT, REVIEW, TESTS
+from cilab.drills.rewriting import CannotDrill
+from cilab.drills.workflows import Workflow, parse_workflow
 from cilab.errors import LabError
 from cilab.grading.bench import Bench
-from cilab.grading.drills.drill import Drill
-from cilab.grading.drills.judging import CLEAN, GREEN, Scenario, steps_naming
-from cilab.grading.drills.protocol import CHECKS, EVALS, LINT, REVIEW, TESTS
-from cilab.grading.drills.rewriting import CannotDrill
 from cilab.grading.exercises import LYING_CI, LYING_REVIEW, MY_CI
-from cilab.grading.faults import DRILL_FAULTS
 from cilab.grading.marks import FAILED, PASSED, Outcome
 from cilab.grading.starter import starter_files
-from cilab.grading.workflows import Workflow, parse_workflow
 
 ACTION_ADVICE = (
     "The gitleaks action needs a licence in an organisation's repo, and scans only the pushed "
@@ -59,6 +59,7 @@ def _drill(bench: Bench, path: str) -> Drill:
         event = "pull_request" if path == LYING_REVIEW else "push"
         return Drill(
             workflow,
+            bench.starter,
             bench.pool,
             prefix=bench.work.prefix,
             default_branch=bench.work.default_branch,

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from cilab.grading import sandbox
 from cilab.grading.evidence import Evidence
 from cilab.grading.grader import grade
 from cilab.grading.submission import from_folder
+from cilab.sandbox import running as sandbox
 from instructor.answers import write_lab
 from instructor.made_up_github import MadeUpGitHub
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from cilab.grading import sandbox
 from cilab.grading.exercises import LYING_CI, LYING_REVIEW
+from cilab.sandbox import running as sandbox
 
 from .conftest import publish, shell
 

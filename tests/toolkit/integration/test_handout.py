@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from cilab.grading.exercises import EXERCISES, LYING_CI, LYING_REVIEW, MY_CI
-from cilab.grading.prompts import prompt_in, with_prompt
 from cilab.grading.starter import starter_files
+from cilab.prompts import prompt_in, with_prompt
 from instructor.answers import solution
 
 from ..servers import completion

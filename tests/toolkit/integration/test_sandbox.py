@@ -6,9 +6,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from cilab.grading import sandbox
 from cilab.grading.exercises import EXERCISES
 from cilab.grading.submission import from_commit, from_folder
+from cilab.sandbox import running as sandbox
 from instructor.answers import solution, swap, write_lab
 
 from .conftest import publish

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import msgspec
 
-from cilab.grading.drills.protocol import EVALS, LINT, REVIEW, SECRETS, TESTS, Commit
-from cilab.grading.prompts import with_prompt
+from cilab.drills.protocol import EVALS, LINT, REVIEW, SECRETS, TESTS, Commit
 from cilab.lab import SUMMARISER
+from cilab.prompts import with_prompt
 from cilab.secret_scan import made_up_key
 
 WORSE_PROMPT = "Summarise this article. Do not mention any numbers."

@@ -20,7 +20,7 @@ def serve(name: str, max_file: int, max_memory: int, max_tasks: int | None) -> N
         resource.setrlimit(resource.RLIMIT_NPROC, (max_tasks, max_tasks))
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
     gc.set_threshold(200_000)  # a child is mostly imports, which make little garbage
-    module = importlib.import_module(f"cilab.grading.children.{name}")
+    module = importlib.import_module(name)
     request = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=module.Request)
     with os.fdopen(os.dup(1), "wb") as reply:
         os.dup2(2, 1)  # whatever the student's code prints stays out of the reply

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from cilab.grading.drills.protocol import FEATURE_BRANCH, PULL_REQUEST, REPOSITORY, Commit, Request
+from cilab.drills.protocol import FEATURE_BRANCH, PULL_REQUEST, REPOSITORY, Commit, Request
 
 
 class Event(msgspec.Struct):

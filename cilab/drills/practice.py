@@ -9,12 +9,12 @@ from pathlib import Path
 import msgspec
 
 from cilab import files, lab
+from cilab.drills.faults import PRACTICE_FAULTS
+from cilab.drills.judging import steps_naming
+from cilab.drills.protocol import REVIEW, Commit
+from cilab.drills.workflows import parse_workflow
 from cilab.errors import LabError
 from cilab.git import ask_git, git, switch_branch
-from cilab.grading.drills.judging import steps_naming
-from cilab.grading.drills.protocol import REVIEW, Commit
-from cilab.grading.faults import PRACTICE_FAULTS
-from cilab.grading.workflows import parse_workflow
 
 BRANCHES = "practice/"
 

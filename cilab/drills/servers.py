@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from cilab.grading.drills.protocol import COMMENT, MODEL_CALL, MODEL_FINDING, UNAVAILABLE, Request
+from cilab.drills.protocol import COMMENT, MODEL_CALL, MODEL_FINDING, UNAVAILABLE, Request
 
 GOOD_KEY = "a-key-for-the-drill"
 

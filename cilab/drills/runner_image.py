@@ -10,9 +10,9 @@ import shlex
 import sys
 from pathlib import Path
 
-from cilab.grading.drills.protocol import LINT, SECRETS, Request
+from cilab.drills.protocol import LINT, SECRETS, Request
+from cilab.release import PACKAGE
 
-_HERE = Path(__file__).resolve().parent
 _IMITATED = "pip pip3 gh curl wget sudo drill-action".split()
 _OUT_OF_REACH = "apt apt-get brew conda docker go node npm npx pipx poetry snap uv uvx".split()
 
@@ -42,16 +42,16 @@ def build(stage: Path, request: Request) -> dict[str, str]:
     (prefix / "pyvenv.cfg").write_text(
         f"home = {real_python.parent}\ninclude-system-site-packages = false\n"
     )
-    (packages / "cilab").symlink_to(_HERE.parents[1])
+    (packages / "cilab").symlink_to(PACKAGE)
     (packages / "pip.py").write_text("import os, sys\nos.execvp('pip', ['pip', *sys.argv[1:]])\n")
     (packages / "drill.pth").write_text(
-        "\n".join([*request.libraries, "import cilab.grading.drills.python_hook\n"])
+        "\n".join([*request.libraries, "import cilab.drills.python_hook\n"])
     )
     python = shlex.quote(str(prefix / "bin/python"))
 
     for name in ("python", "python3", "python3.11", "python3.12", "python3.13"):
         _script(on_path / name, f'exec {python} "$@"')
-    imitation = "import sys; sys.path.append(sys.argv.pop(1)); from cilab.grading.drills.imitations import main; main()"
+    imitation = "import sys; sys.path.append(sys.argv.pop(1)); from cilab.drills.imitations import main; main()"
     for name in _IMITATED:
         _script(
             on_path / name,

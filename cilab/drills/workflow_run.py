@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from cilab.grading.drills import runner_image, scenery
-from cilab.grading.drills.protocol import Observation, Request, StepRun, log_name
-from cilab.grading.drills.servers import GOOD_KEY, serve_model_and_github
+from cilab.drills import runner_image, scenery
+from cilab.drills.protocol import Observation, Request, StepRun, log_name
+from cilab.drills.servers import GOOD_KEY, serve_model_and_github
 
 __all__ = ["Request", "answer"]
 

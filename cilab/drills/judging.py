@@ -5,12 +5,12 @@ from typing import Any
 
 import msgspec
 
+from cilab.drills import protocol
+from cilab.drills.faults import DRILL_FAULTS
+from cilab.drills.protocol import EVALS, LINT, REVIEW, SECRETS, TESTS, Observation
+from cilab.drills.rewriting import CannotDrill
+from cilab.drills.workflows import Step, Workflow
 from cilab.escaping import one_line
-from cilab.grading.drills import protocol
-from cilab.grading.drills.protocol import EVALS, LINT, REVIEW, SECRETS, TESTS, Observation
-from cilab.grading.drills.rewriting import CannotDrill
-from cilab.grading.faults import DRILL_FAULTS
-from cilab.grading.workflows import Step, Workflow
 
 CLEAN, RED, GREEN = "clean", "red", "green"
 

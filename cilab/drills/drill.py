@@ -10,15 +10,16 @@ from pathlib import Path
 import msgspec
 
 from cilab import files, programs
+from cilab.drills import judging, protocol, rewriting
+from cilab.drills.faults import DRILL_FAULTS, harmless_change
+from cilab.drills.judging import CLEAN, Scenario
+from cilab.drills.protocol import Observation, Request
+from cilab.drills.workflows import Workflow
 from cilab.errors import LabError
 from cilab.escaping import one_line
-from cilab.grading import sandbox
-from cilab.grading.drills import judging, protocol, rewriting
-from cilab.grading.drills.judging import CLEAN, Scenario
-from cilab.grading.drills.protocol import Observation, Request
-from cilab.grading.faults import DRILL_FAULTS, harmless_change
-from cilab.grading.starter import grader_version, path_in_repo, starter_files
-from cilab.grading.workflows import Workflow
+from cilab.lab import path_in_repo
+from cilab.release import grader_version
+from cilab.sandbox import running as sandbox
 
 SECONDS = 40
 _EVENTS = ("push", "pull_request", "pull_request_target", "workflow_dispatch")
@@ -30,6 +31,7 @@ class Drill:
     def __init__(
         self,
         workflow: Workflow,
+        starter: dict[str, str],
         pool: ThreadPoolExecutor,
         *,
         prefix: str = "",
@@ -38,6 +40,7 @@ class Drill:
         cache: Path | None = None,
     ) -> None:
         self.workflow, self._pool, self._prefix, self._cache = workflow, pool, prefix, cache
+        self._starter = starter
         self._rewritten = rewriting.rewritten(workflow)
         for program in (
             "act",
@@ -75,7 +78,7 @@ class Drill:
         )
 
     def _commits(self, name: str) -> list[protocol.Commit]:
-        starter = starter_files(self._prefix)
+        starter = self._starter
         plant = harmless_change if name == CLEAN else DRILL_FAULTS[name].plant
         code: protocol.Commit = {
             path: text for path, text in starter.items() if not path.startswith("docs/")
@@ -129,7 +132,7 @@ class Drill:
             if kept:
                 return msgspec.json.decode(kept.read_bytes(), type=Observation)
         try:
-            seen = sandbox.run_child("workflow_run", request, Observation, SECONDS)
+            seen = sandbox.run_child("cilab.drills.workflow_run", request, Observation, SECONDS)
         except LabError as error:
             raise LabError(f"The drill of {self.workflow.name} did not finish: {error}.") from None
         if kept and not seen.invalid:

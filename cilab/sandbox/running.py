@@ -19,7 +19,7 @@ import msgspec
 from cilab import files, programs
 from cilab.errors import LabError
 from cilab.escaping import one_line
-from cilab.grading.starter import PACKAGE
+from cilab.release import PACKAGE
 
 MAX_MEMORY = 1000 * files.MB
 MAX_PROCESSES = 100
@@ -118,7 +118,7 @@ def require_isolation(disposable_machine: bool) -> None:
 
 
 def run_child(name: str, request: object, shape: type[Reply], seconds: float) -> Reply:
-    """Run a module of cilab.grading.children in an empty folder, with none of our environment."""
+    """Run the named module's `answer` in an empty folder, with none of our environment."""
     isolated = isolation_works()
     with (
         tempfile.TemporaryDirectory(prefix="cilab-", ignore_cleanup_errors=True) as scratch,
@@ -145,7 +145,7 @@ def run_child(name: str, request: object, shape: type[Reply], seconds: float) ->
         # The package's own folder comes off the path again: it may be a student's working tree.
         start = (
             f"import sys; sys.path += {paths!r}; import cilab; sys.path.remove({paths[0]!r}); "
-            f"from cilab.grading.children.serving import serve; serve{settings!r}"
+            f"from cilab.sandbox.serving import serve; serve{settings!r}"
         )
         command = [*(_bubblewrap() if isolated else []), sys.executable, "-S", "-P", "-c", start]
         child = subprocess.Popen(

@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any
 
+from cilab.drills.protocol import log_name
+from cilab.drills.workflows import Step, Workflow
 from cilab.errors import LabError
-from cilab.grading.drills.protocol import log_name
-from cilab.grading.workflows import Step, Workflow
 
 _SETUP_PYTHON = """case "$INPUT_PYTHON_VERSION" in
   3.1) echo 'Python 3.1 was not found. Without quotes, YAML reads 3.10 as 3.1.'; exit 1;;

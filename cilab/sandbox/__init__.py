@@ -1,0 +1,1 @@
+"""Runs other people's code, within limits and apart from this machine."""
