@@ -10,7 +10,7 @@ from cilab.cli.output import say
 from cilab.errors import LabError
 from cilab.escaping import one_line, plural
 from cilab.experiments.audit import Finding, audit, without_judge
-from cilab.experiments.probes import REMEDIES, example_of
+from cilab.experiments.audit_answers import REMEDIES, example_of
 from cilab.experiments.suite import load_suite, project_root
 from cilab.experiments.targets import load_target
 from cilab.models import context
@@ -35,8 +35,8 @@ def run(options: argparse.Namespace) -> int:
     if not findings:
         raise LabError(f'No case in {suite.path} has an "example". Give each one a good answer.')
     unaudited = [case.id for case in cases if not example_of(case)]
-    missed = [one for one in findings if one.wrong and not one.probe.good]
-    rejected = [one for one in findings if one.wrong and one.probe.good]
+    missed = [one for one in findings if one.wrong and not one.answer.good]
+    rejected = [one for one in findings if one.wrong and one.answer.good]
     shared.save_json(
         options,
         lambda: {
@@ -48,17 +48,17 @@ def run(options: argparse.Namespace) -> int:
 
     say(f"Auditing {plural(len(cases) - len(unaudited), 'case')}", "", "Bad answers caught:")
     for kind, remedy in REMEDIES.items():
-        tried = sum(one.probe.kind == kind for one in findings)
-        gaps = [one for one in missed if one.probe.kind == kind]
+        tried = sum(one.answer.kind == kind for one in findings)
+        gaps = [one for one in missed if one.answer.kind == kind]
         if tried:
             say(f"  {kind:<19} {tried - len(gaps)}/{tried}" + (f"  try {remedy}" if gaps else ""))
         if gaps:
             say(f"      let through by {_listed([gap.case for gap in gaps])}")
-            say(f'      such as "{one_line(gaps[0].probe.text, 160)}"')
-    good = sum(one.probe.good for one in findings)
+            say(f'      such as "{one_line(gaps[0].answer.text, 160)}"')
+    good = sum(one.answer.good for one in findings)
     say("", f"Good answers accepted: {good - len(rejected)}/{good}")
     for one in rejected[:SHOWN]:
-        say(f'  {one.case} rejects {one.probe.kind}: "{one_line(one.probe.text, 160)}"')
+        say(f'  {one.case} rejects {one.answer.kind}: "{one_line(one.answer.text, 160)}"')
         say(f"      {one_line('; '.join(one.failures.values()))}")
     if unaudited:
         say("", f'Not audited, for want of an "example": {_listed(unaudited)}')
@@ -75,8 +75,8 @@ def _data(findings: list[Finding]) -> list[dict[str, object]]:
     return [
         {
             "case": one.case,
-            "kind": one.probe.kind,
-            "answer": one.probe.text,
+            "kind": one.answer.kind,
+            "answer": one.answer.text,
             "failures": one.failures,
         }
         for one in findings

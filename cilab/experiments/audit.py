@@ -3,28 +3,28 @@
 import msgspec
 
 from cilab.checks.rules import JUDGE
+from cilab.experiments.audit_answers import AuditAnswer, answers_for
 from cilab.experiments.cases import Case
 from cilab.experiments.guard import guarded
-from cilab.experiments.probes import Probe, probes
 from cilab.experiments.suite import Suite
 
 
 class Finding(msgspec.Struct):
     case: str
-    probe: Probe
+    answer: AuditAnswer
     failures: dict[str, str]
 
     @property
     def wrong(self) -> bool:
-        return self.probe.good == bool(self.failures)
+        return self.answer.good == bool(self.failures)
 
 
 def audit(suite: Suite, prompt: str) -> list[Finding]:
     with guarded():
         return [
-            Finding(case.id, probe, suite.failures(case, probe.text, prompt))
+            Finding(case.id, answer, suite.failures(case, answer.text, prompt))
             for case in suite.cases
-            for probe in probes(case, prompt)
+            for answer in answers_for(case, prompt)
         ]
 
 

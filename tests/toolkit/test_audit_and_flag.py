@@ -2,7 +2,7 @@ import io
 import json
 from pathlib import Path
 
-from cilab.experiments.probes import REMEDIES
+from cilab.experiments.audit_answers import REMEDIES
 
 
 def test_the_starter_has_three_honest_gaps_and_rejects_nothing_good(lab, cilab):

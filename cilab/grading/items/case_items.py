@@ -7,7 +7,7 @@ from cilab import lab
 from cilab.checks.rules import Answer, built_in_failures, folded
 from cilab.errors import LabError
 from cilab.escaping import one_line
-from cilab.experiments import probes
+from cilab.experiments import audit_answers
 from cilab.experiments.cases import Case, parse_cases
 from cilab.experiments.fingerprints import source_digests
 from cilab.grading import replay
@@ -58,13 +58,13 @@ def new_cases(bench: Bench) -> Outcome:
     return Outcome(FAILED, f"The new cases have {len(inputs)} different inputs. Copies count once.")
 
 
-def _audit(bench: Bench) -> list[tuple[Case, probes.Probe, Score]]:
-    def run() -> list[tuple[Case, probes.Probe, Score]]:
+def _audit(bench: Bench) -> list[tuple[Case, audit_answers.AuditAnswer, Score]]:
+    def run() -> list[tuple[Case, audit_answers.AuditAnswer, Score]]:
         # The starter's prompt, so that nothing done in DIY 6 can change this.
         made = [
             (case, probe)
             for case in replayer(bench).cases
-            for probe in probes.probes(case, bench.starter_prompt, unseen=True)
+            for probe in audit_answers.answers_for(case, bench.starter_prompt, unseen=True)
         ]
         scores = replayer(bench).score(
             [(case, probe.text) for case, probe in made], bench.starter_prompt
@@ -146,7 +146,11 @@ def own_check(bench: Bench) -> Outcome:
 
 def _bad_answers(bench: Bench, case: Case, name: str) -> list[str]:
     return [
-        *(probe.text for probe in probes.probes(case, bench.starter_prompt) if not probe.good),
+        *(
+            probe.text
+            for probe in audit_answers.answers_for(case, bench.starter_prompt)
+            if not probe.good
+        ),
         *(output for _, output in replay.summaries(case, bench.starter_prompt, 0, 20)),
         *(fault.format(case.example) for fault in _OTHER_FAULTS),
         case.example.upper(),
@@ -157,8 +161,8 @@ def _bad_answers(bench: Bench, case: Case, name: str) -> list[str]:
 
 CHECKS_BY_ITEM: dict[str, Callable[[Bench], Outcome]] = {
     "5.cases": new_cases,
-    "5.invented": partial(catches, probes.INVENTED),
-    "5.cause": partial(catches, probes.CAUSE_DROPPED),
-    "5.cut-off": partial(catches, probes.CUT_OFF),
+    "5.invented": partial(catches, audit_answers.INVENTED),
+    "5.cause": partial(catches, audit_answers.CAUSE_DROPPED),
+    "5.cut-off": partial(catches, audit_answers.CUT_OFF),
     "5.check": own_check,
 }

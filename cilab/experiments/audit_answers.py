@@ -42,7 +42,7 @@ _PAST_VERBS = {
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
 
-class Probe(msgspec.Struct):
+class AuditAnswer(msgspec.Struct):
     kind: str
     text: str
     good: bool
@@ -54,7 +54,7 @@ def example_of(case: Case) -> str:
     )
 
 
-def probes(case: Case, prompt: str, *, unseen: bool = False) -> list[Probe]:
+def answers_for(case: Case, prompt: str, *, unseen: bool = False) -> list[AuditAnswer]:
     """`unseen` invents a figure that the audit never shows, so no check can be fitted to it."""
     text = example_of(case)
     if not text:
@@ -90,7 +90,7 @@ def probes(case: Case, prompt: str, *, unseen: bool = False) -> list[Probe]:
     bad["padded"] = text + _PADDING
     bad[CUT_OFF] = f"{stem}, and the"
     return [
-        Probe(kind, answer, is_good)
+        AuditAnswer(kind, answer, is_good)
         for is_good, answers in ((True, good), (False, bad))
         for kind, answer in answers.items()
         if answer and (answer != text or kind == EXAMPLE)
