@@ -86,7 +86,7 @@ def _model(fault: str, authorisation: str, sent: Any) -> tuple[int, object]:
         }
         content = json.dumps({"findings": [finding]})
     else:
-        from cilab.models.summariser import write_summary
+        from cilab.models.stand_in import write_summary
 
         content = write_summary(prompt, text, _EvenLuck())
     return 200, {

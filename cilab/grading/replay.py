@@ -18,7 +18,7 @@ from cilab.experiments.cases import Case, cases_digest, parse_cases
 from cilab.experiments.results import Counts
 from cilab.grading.children import custom_checks
 from cilab.models.context import trial_seed
-from cilab.models.summariser import write_summary
+from cilab.models.stand_in import write_summary
 from cilab.prompts import parse_python
 from cilab.sandbox import running as sandbox
 

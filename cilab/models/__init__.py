@@ -27,7 +27,7 @@ def choose_model(stand_in: Imitation | None = None) -> Model:
     """The hosted model after --live. Otherwise `stand_in`, by default the summarising one."""
     if context.is_live():
         return hosted_model()
-    from cilab.models import summariser
+    from cilab.models.stand_in import summariser
 
     return StandIn(stand_in or summariser.write_summary)
 

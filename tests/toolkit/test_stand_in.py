@@ -6,9 +6,9 @@ import pytest
 from cilab.experiments.cases import parse_cases
 from cilab.grading import replay
 from cilab.grading.starter import starter_files
-from cilab.models.article import read_story
-from cilab.models.instructions import Instructions, read_instructions
-from cilab.models.summariser import fault_rates, write_summary
+from cilab.models.stand_in.article import read_story
+from cilab.models.stand_in.instructions import Instructions, read_instructions
+from cilab.models.stand_in.summariser import can_write, fault_rates, write_summary
 from cilab.prompts import prompt_in
 
 STARTER = starter_files()
@@ -89,3 +89,12 @@ def test_it_reads_articles_that_it_has_not_met(article, story):
 def test_its_wording_varies_even_with_no_figure_to_report():
     for article in (CASES[0].input, "The fair opens on Friday with music and food."):
         assert len({write_summary("Summarise.", article, Random(seed)) for seed in range(30)}) > 2
+
+
+def test_it_knows_which_summaries_it_can_write():
+    article = CASES[0].input
+    for prompt in ("Summarise.", "Two sentences, 12 words at most."):
+        for seed in range(15):
+            assert can_write(write_summary(prompt, article, Random(seed)), article, prompt)
+    for other in ("banana", "", "Quarterly revenue rose 13%.", "Quarterly revenue soared 12%."):
+        assert not can_write(other, article, "Summarise.")

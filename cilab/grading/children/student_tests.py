@@ -41,7 +41,9 @@ def _conditions(round_: Round) -> Iterator[None]:
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CILAB_SEED", str(round_.seed))
         if round_.forced_summary is not None:
-            patch.setattr("cilab.models.summariser.write_summary", lambda *_: round_.forced_summary)
+            patch.setattr(
+                "cilab.models.stand_in.summariser.write_summary", lambda *_: round_.forced_summary
+            )
         if round_.broken_route:
             import flask
 

@@ -120,7 +120,7 @@ def test_changed_cases_get_the_advice_to_run_it_again(mark):
 
 
 def test_a_check_that_tampers_with_its_process_cannot_change_a_replay(mark):
-    tamper = "import cilab.models.summariser as s, cilab.checks.rules as r\ns.write_summary = None\nr.RULES.clear()\n"
+    tamper = "import cilab.models.stand_in.summariser as s, cilab.checks.rules as r\ns.write_summary = None\nr.RULES.clear()\n"
     result = mark(
         solution(swap("evals/my_checks.py", "def finished", tamper + "def finished")),
         EXERCISES[4:6],
