@@ -13,6 +13,8 @@ from cilab.errors import LabError
 STORE_VARIABLE, BIN_VARIABLE = "CILAB_PROGRAM_STORE", "CILAB_BIN"
 MAX_PROGRAM_BYTES = 500 * files.MB
 SETUP_ADVICE = "Run: cilab setup"
+# Looked up now, because sysconfig gives wrong answers if two threads are the first to use it.
+_BESIDE_PYTHON = Path(sysconfig.get_path("scripts"))
 
 
 class Release(msgspec.Struct):
@@ -36,6 +38,10 @@ RELEASES = {
                 "darwin_arm64",
                 "b40ab0ae55c505963e365f271a8d3846efbc170aa17f2607f13df610a9aeb6a5",
             ),
+            "Darwin x86_64": (
+                "darwin_x64",
+                "dfe101a4db2255fc85120ac7f3d25e4342c3c20cf749f2c20a18081af1952709",
+            ),
         },
     ),
     "act": Release(
@@ -53,6 +59,10 @@ RELEASES = {
                 "Darwin_arm64",
                 "48ae218af96725f7635a66de2b87e1e346893b02add0f16b92f560296b2151fc",
             ),
+            "Darwin x86_64": (
+                "Darwin_x86_64",
+                "41b31488e7c254baec31cce12c7dade3e35973b8a31b9486206ad43f233d814e",
+            ),
         },
     ),
 }
@@ -64,12 +74,9 @@ class MissingProgram(LabError):
 
 def _folders() -> list[Path]:
     """Where programs may be installed, best first."""
-    chosen = os.environ.get(BIN_VARIABLE)
-    return (
-        [Path(chosen)]
-        if chosen
-        else [Path(sysconfig.get_path("scripts")), Path.home() / ".local/bin"]
-    )
+    if chosen := os.environ.get(BIN_VARIABLE):
+        return [Path(chosen)]
+    return [_BESIDE_PYTHON, Path.home() / ".local/bin"]
 
 
 def find(name: str) -> Path | None:

@@ -15,10 +15,11 @@ from cilab.drills.faults import DRILL_FAULTS, harmless_change
 from cilab.drills.judging import CLEAN, Scenario
 from cilab.drills.protocol import Observation, Request
 from cilab.drills.workflows import Workflow
-from cilab.errors import LabError
+from cilab.errors import GraderError, LabError
 from cilab.escaping import one_line
 from cilab.lab import path_in_repo
 from cilab.release import grader_version
+from cilab.sandbox import bubblewrap
 from cilab.sandbox import running as sandbox
 
 SECONDS = 40
@@ -112,8 +113,8 @@ class Drill:
             fault=name,
             can_comment=rewriting.can_comment(self.workflow),
             commits=commits,
-            programs=sandbox.real_programs(),
-            libraries=sandbox.library_folders(),
+            programs=_real_programs(),
+            libraries=bubblewrap.library_folders(),
         )
         seen = self._observe(request)
         if seen.invalid:
@@ -132,9 +133,27 @@ class Drill:
             if kept:
                 return msgspec.json.decode(kept.read_bytes(), type=Observation)
         try:
-            seen = sandbox.run_child("cilab.drills.workflow_run", request, Observation, SECONDS)
+            seen = sandbox.run_child(
+                "cilab.drills.workflow_run",
+                request,
+                Observation,
+                SECONDS,
+                request.programs.values(),
+            )
+        except GraderError:
+            raise
         except LabError as error:
             raise LabError(f"The drill of {self.workflow.name} did not finish: {error}.") from None
         if kept and not seen.invalid:
-            files.write(kept, msgspec.json.encode(seen), durable=False)
+            with suppress(LabError):  # a full disk costs only the saving
+                files.write(kept, msgspec.json.encode(seen), durable=False)
         return seen
+
+
+def _real_programs() -> dict[str, str]:
+    found = {name: programs.find(name) for name in ("act", "gitleaks", "git")}
+    with suppress(ImportError, FileNotFoundError):
+        from ruff import find_ruff_bin  # type: ignore[import-untyped]
+
+        found["ruff"] = Path(find_ruff_bin())
+    return {name: str(path.resolve()) for name, path in found.items() if path}

@@ -8,6 +8,7 @@ import pytest
 
 from cilab.grading.exercises import EXERCISES
 from cilab.grading.submission import from_commit, from_folder
+from cilab.release import PACKAGE
 from cilab.sandbox import running as sandbox
 from instructor.answers import solution, swap, write_lab
 
@@ -52,12 +53,12 @@ def test_there_is_no_token(attempt, monkeypatch):
 def test_there_is_no_home_no_solution_and_no_other_students_work(attempt, tmp_path):
     other = write_lab(tmp_path / "other", solution()) / "findings.md"
     at_home = next(path for path in Path.home().iterdir() if path.is_file())
-    for path in (other, at_home, sandbox.PACKAGE.parent / "instructor/answers.py"):
+    for path in (other, at_home, PACKAGE.parent / "instructor/answers.py"):
         assert "FileNotFoundError" in attempt(f"open({str(path)!r})")
 
 
 def test_the_grader_cannot_be_rewritten(attempt):
-    assert "Read-only" in attempt(f"open({str(sandbox.PACKAGE / 'planted')!r}, 'w')")
+    assert "Read-only" in attempt(f"open({str(PACKAGE / 'planted')!r}, 'w')")
 
 
 @pytest.mark.parametrize(
