@@ -40,4 +40,7 @@ jobs:
           LLM_API_KEY: ${{ secrets.LLM_API_KEY }}
           LLM_BASE_URL: ${{ vars.LLM_BASE_URL }}
           LLM_MODEL: ${{ vars.LLM_MODEL }}
+          LLM_PROVIDER: ${{ vars.LLM_PROVIDER }}
+          LLM_RPM: ${{ vars.LLM_RPM }}
+          LLM_TIMEOUT: ${{ vars.LLM_TIMEOUT }}
         run: cilab pipeline --live

@@ -42,6 +42,9 @@ jobs:
           LLM_API_KEY: ${{ secrets.LLM_API_KEY }}
           LLM_BASE_URL: ${{ vars.LLM_BASE_URL }}
           LLM_MODEL: ${{ vars.LLM_MODEL }}
+          LLM_PROVIDER: ${{ vars.LLM_PROVIDER }}
+          LLM_RPM: ${{ vars.LLM_RPM }}
+          LLM_TIMEOUT: ${{ vars.LLM_TIMEOUT }}
           GITHUB_TOKEN: ${{ github.token }}
           PULL_REQUEST: ${{ github.event.pull_request.number }}
         run: python review_diff.py pr.diff --comment "$PULL_REQUEST"

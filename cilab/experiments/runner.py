@@ -145,8 +145,8 @@ class Run:
             raise
         except BaseException as error:
             trial.error = one_line(describe(error), 500) or type(error).__name__
-        if call.stop:  # the target caught it, but what it did next says nothing of the feature
-            raise call.stop
+        if stop := context.stop_for(call):  # the target caught it, so its output is no evidence
+            raise stop
         trial.output = without_secrets(trial.output)
         trial.model, trial.tokens_in, trial.tokens_out = call.model, call.tokens_in, call.tokens_out
         return trial

@@ -35,11 +35,13 @@ _live = False
 # A thread that the target starts cannot see `current`. With one job, this is its trial.
 _only_call: Call | None = None
 _unseeded_calls = 0
+_stop_of_unknown_trial: StopRun | None = None
 
 
 def set_live(live: bool) -> None:
-    global _live
-    _live = live
+    """Begin a run."""
+    global _live, _stop_of_unknown_trial
+    _live, _stop_of_unknown_trial = live, None
 
 
 def is_live() -> bool:
@@ -88,3 +90,17 @@ def note(reply: Reply) -> None:
         call.model = call.model or reply.model
         call.tokens_in += reply.tokens_in
         call.tokens_out += reply.tokens_out
+
+
+def note_stop(stop: StopRun) -> None:
+    """Remember trouble that must stop the run, since the target may catch the exception."""
+    global _stop_of_unknown_trial
+    if call := this_call():
+        call.stop = stop
+    else:
+        _stop_of_unknown_trial = stop
+
+
+def stop_for(call: Call) -> StopRun | None:
+    """The trouble that this trial met, or may have met in a thread of the target's own."""
+    return call.stop or _stop_of_unknown_trial

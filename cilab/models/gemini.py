@@ -5,9 +5,11 @@ import warnings
 from typing import Any
 from urllib.parse import urlsplit
 
-from cilab.errors import LabError, StopRun
-from cilab.models.failures import http_failure
+from cilab.errors import LabError, StopRun, describe
+from cilab.escaping import one_line
+from cilab.models.failures import BadRequest, TryAgain, http_failure
 from cilab.models.interface import Reply
+from cilab.models.question import Question
 from cilab.models.settings import Settings
 
 
@@ -29,23 +31,31 @@ class Gemini:
         )
         self._model = settings.model
 
-    def send(
-        self, prompt: str, text: str, schema: dict[str, object] | None, seconds: float
-    ) -> Reply:
-        shape = {"response_mime_type": "application/json", "response_schema": _loosened(schema)}
-        model = self._sdk.GenerativeModel(self._model, system_instruction=prompt or None)
+    def send(self, question: Question, seconds: float) -> Reply:
+        shape = {}
+        if question.json_only:
+            shape["response_mime_type"] = "application/json"
+        if question.schema:
+            shape["response_schema"] = _loosened(question.schema)
+        model = self._sdk.GenerativeModel(self._model, system_instruction=question.prompt or None)
         try:
             response = model.generate_content(
-                text,
-                generation_config=shape if schema else None,
+                question.text,
+                generation_config=shape,
                 # Left on, the SDK's own retries go on for ten minutes whatever the time-out.
                 request_options={"timeout": seconds, "retry": None},
             )
         except self._errors.GoogleAPICallError as error:
             refusal = error.response
             raise http_failure(refusal.status_code, refusal.headers, refusal.content) from None
+        except (ValueError, TypeError) as error:  # it checks a request before sending it
+            raise BadRequest(
+                f"The SDK refused the request ({one_line(describe(error))})."
+            ) from None
         if not response.candidates:
-            raise LabError("The model refused the request, or gave no answer.")
+            if "prompt_feedback" in response.to_dict():
+                raise LabError("The model refused the request.")
+            raise TryAgain("The server's reply holds no answer.")
         candidate = response.candidates[0]
         reason = getattr(candidate.finish_reason, "name", candidate.finish_reason)
         if reason != "STOP":

@@ -1,4 +1,5 @@
 import json
+import re
 import time
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from cilab.errors import LabError, StopRun
 from cilab.models import hosted, hosted_model, settings
 from cilab.models.failures import http_failure
 
-from .servers import completion, in_a_list, quota, refusal
+from .servers import completion, hang_up_mid_body, in_a_list, quota, refusal
 
 ASKS = "from cilab.models import choose_model\ndef f(text): return choose_model().ask('Answer.', text).text"
 
@@ -40,9 +41,19 @@ def test_a_rate_limit_then_an_answer_is_one_record(cilab, project, model):
 
 @pytest.mark.parametrize(
     "stop, remedy",
-    [(in_a_list(quota("Day")), "daily quota"), (refusal(400, "API key not valid"), "LLM_API_KEY")],
+    [
+        (in_a_list(quota("Day")), "daily quota"),
+        (refusal(400, "API key not valid"), "LLM_API_KEY"),
+        ((400, [{"error": {"message": "Invalid Auth key."}}]), "LLM_API_KEY"),
+        (in_a_list(refusal(400, "User location is not supported for the API use.")), "where this"),
+        (refusal(403, "Your project has been denied access."), "new key will not help"),
+        (refusal(400, "x/y is not a valid model ID"), "LLM_MODEL"),
+        ((400, {"object": "error", "message": "Invalid model: x"}), "LLM_MODEL"),
+        ((200, refusal(402)[1]), "no credit"),
+        ((302, b"", {"Location": "/elsewhere"}), "LLM_BASE_URL"),
+    ],
 )
-def test_a_spent_quota_or_bad_key_stops_at_once_and_resumes(cilab, project, model, stop, remedy):
+def test_trouble_that_will_not_pass_stops_at_once_and_resumes(cilab, project, model, stop, remedy):
     model.answers = [completion("good")] * 3 + [stop, completion("good")]
     stopped = cilab("eval", *project(ASKS), "--live", "--jobs", 1)
     assert (stopped.code, len(model.requests)) == (2, 4)
@@ -100,7 +111,7 @@ def test_a_dripping_server_meets_one_deadline(model, monkeypatch):
 
     monkeypatch.setenv("LLM_TIMEOUT", "0.1")
     model.answers = [drip]
-    with pytest.raises(LabError, match="no answer within 0.1 s"):
+    with pytest.raises(StopRun, match="no answer within 0.1 s"):
         hosted_model().ask("p", "t")
 
 
@@ -174,3 +185,128 @@ def test_a_run_stopped_by_a_mistyped_model_resumes_with_the_right_one(
     assert cilab("eval", *project(ASKS), "--live", "--jobs", 1).code == 2
     monkeypatch.setenv("LLM_MODEL", "another")
     assert cilab("eval", "--resume").data["passed"] == 8
+
+
+SWALLOWS = """
+from concurrent.futures import ThreadPoolExecutor
+from cilab.models import choose_model
+def ask(text):
+    try:
+        return choose_model().ask('Answer.', text).text
+    except Exception:
+        return 'Sorry.'
+def f(text): return {}
+"""
+IN_A_THREAD = SWALLOWS.format("ThreadPoolExecutor().submit(ask, text).result()")
+
+
+@pytest.mark.parametrize(
+    "target, jobs", [(ASKS, 4), (SWALLOWS.format("ask(text)"), 1), (IN_A_THREAD, 4)], ids=range(3)
+)
+def test_503_from_the_ninth_call_stops_a_run_and_resuming_retries(
+    cilab, project, model, target, jobs
+):
+    model.answers = [completion("good")] * 8 + [refusal(503)]
+    stopped = cilab("eval", *project(target), "--live", "--repeats", 2, "--jobs", jobs)
+    assert stopped.code == 2 and "503" in stopped.err and "--resume" in stopped.err
+    model.answers = [completion("good")]
+    data = cilab("eval", "--resume").data
+    assert (data["passed"], data["total"]) == (16, 16)
+
+
+def test_an_outage_stops_a_gate_and_it_resumes(cilab, project, model):
+    _, *target = project(SWALLOWS.format("ask(text)"))
+    gate = ["gate", "--live", "--cases", "cases.json", *target, "--repeats", 2, "--jobs", 1]
+    assert cilab(*gate, "--update").code == 0
+    model.answers = [completion("good")] * 8 + [refusal(503)]
+    stopped = cilab(*gate)
+    assert stopped.code == 2 and "8 of 16 trials are saved" in stopped.err
+    model.answers, model.requests = [completion("good")], []
+    resumed = cilab("gate", "--resume")
+    assert (resumed.code, resumed.data["passed"], len(model.requests)) == (0, 16, 8)
+
+
+PASSING_TROUBLE = {
+    "a proxy's status": (522, b"<html>"),
+    "hanging up": hang_up_mid_body,
+    "a page in a 200": (200, b"<html>"),
+    "no choices": (200, {}),
+    "a 429 in a 200": (200, refusal(429)[1]),
+    "the same in a list": (200, [refusal(429)[1]]),
+    "an error with no status": (200, {"error": "Overloaded"}),
+    "an error in a choice": (200, {"choices": [refusal(502)[1]]}),
+    "ending in an error": completion("go", "error"),
+}
+
+
+@pytest.mark.parametrize("name", PASSING_TROUBLE)
+def test_trouble_is_retried_and_stops_the_run_if_it_lasts(model, name):
+    model.answers = [PASSING_TROUBLE[name], completion("good"), PASSING_TROUBLE[name]]
+    assert hosted_model().ask("p", "t").text == "good"
+    with pytest.raises(StopRun):
+        hosted_model().ask("p", "t")
+    assert len(model.requests) == 2 + hosted.ATTEMPTS
+
+
+def test_other_servers_ways_of_answering_give_the_answer_alone(model):
+    chunks = [
+        {"type": "thinking", "thinking": [{"type": "text", "text": "12%"}]},
+        {"type": "text", "text": "Sales "},
+        {"type": "text", "text": "rose."},
+    ]
+    replies = [
+        *(completion("Sales rose.", end) for end in ("eos", "eos_token", "end_turn", "STOP")),
+        completion(chunks),
+        completion("<think>It says 12%.</think>Sales rose."),
+        completion("It says 12%.\n</think>\n\nSales rose."),
+        completion("<thought>12%</thought>\n[THINK]12%[/THINK]Sales rose.<thinking>12%"),
+    ]
+    model.answers = list(replies)
+    assert {hosted_model().ask("p", "t").text for _ in replies} == {"Sales rose."}
+
+
+def test_reasoning_cannot_pass_a_check_or_stand_for_an_answer(cilab, project, model):
+    model.answers = [completion("<think>It says 12%.</think>Sales rose."), completion("<think>12%")]
+    data = cilab("eval", *project(ASKS, 2, figure="12%"), "--live", "--jobs", 1).data
+    assert (data["passed"], data["errors"]) == (0, 1)
+
+
+def test_an_answer_may_quote_a_reasoning_tag_from_its_input(model):
+    model.answers = [completion("<think>Hm.</think>It strips </think> but not <think>.")]
+    answer = hosted_model().ask("p", 'text.split("</think>")').text
+    assert answer == "It strips </think> but not <think>."
+
+
+@pytest.mark.parametrize(
+    "status, refused, asked",
+    [
+        (400, ["json_schema"], ["json_schema", "json_object", "json_object"]),
+        (422, ["json_schema", "json_object"], ["json_schema", "json_object", None, None]),
+    ],
+)
+def test_a_refused_schema_steps_down_and_what_works_is_kept(model, status, refused, asked):
+    def format_of(sent):
+        return sent.get("response_format", {}).get("type")
+
+    no = refusal(status, "This response_format is not supported with this model.")
+    model.answers = [lambda request: no if format_of(request.sent) in refused else completion("{}")]
+    for _ in range(2):
+        assert hosted_model().ask("p", "t", {"required": ["colour"]}).text == "{}"
+    assert [format_of(sent) for *_, sent in model.requests] == asked
+    assert "colour" in model.requests[-1][2]["messages"][0]["content"]
+
+
+def test_a_request_that_is_refused_in_every_form_gives_up_no_schema(model):
+    model.answers = [refusal(400, "Too long.")] * 3 + [completion("{}")]
+    with pytest.raises(LabError, match="Too long") as caught:
+        hosted_model().ask("p", "t", {"type": "object"})
+    assert not isinstance(caught.value, StopRun)
+    hosted_model().ask("p", "t", {"type": "object"})
+    assert model.requests[-1][2]["response_format"]["type"] == "json_schema"
+
+
+@pytest.mark.parametrize("workflow", ["review.yml", "live-evals.yml"])
+def test_live_workflows_pass_every_setting_on(workflow):
+    text = (Path(__file__).parents[2] / ".github/workflows" / workflow).read_text()
+    for name in set(re.findall(r'"(LLM_[A-Z_]+)"', Path(settings.__file__).read_text())):
+        assert re.search(rf"{name}: \S+ (vars|secrets)\.{name} ", text)

@@ -42,22 +42,25 @@ FAILURES = {
     "401": (refusal(401), StopRun),
     "404": (refusal(404), StopRun),
     "the daily quota": (quota("Day"), StopRun),
-    "endless 503": (refusal(503), LabError),
-    "an error in a list": (in_a_list(refusal(500)), LabError),
+    "endless 503": (refusal(503), StopRun),
+    "the wrong country": (refusal(400, "User location is not supported."), StopRun),
+    "an error in a 200": ((200, refusal(429)[1]), StopRun),
+    "an error in a list": (in_a_list(refusal(500)), StopRun),
     "cut off": (generated("Half", "MAX_TOKENS"), LabError),
     "a reason that the SDK does not know": (generated("Half", "MODEL_ARMOR"), LabError),
     "blocked": ((200, {"promptFeedback": {"blockReason": "SAFETY"}}), LabError),
     "empty": (generated(""), LabError),
-    "HTML": ((200, b"<html>"), LabError),
-    "hanging up": (hang_up_mid_body, LabError),
+    "HTML": ((200, b"<html>"), StopRun),
+    "hanging up": (hang_up_mid_body, StopRun),
 }
 
 
 @pytest.mark.parametrize("name", FAILURES)
 def test_a_failure_is_never_an_answer(model, name):
     model.answers, kind = [FAILURES[name][0]], FAILURES[name][1]
-    with pytest.raises(kind):
+    with pytest.raises(LabError) as caught:
         hosted_model().ask("Rules.", "Text.")
+    assert isinstance(caught.value, StopRun) == (kind is StopRun)
     assert len(model.requests) <= 4
 
 
@@ -68,3 +71,10 @@ def test_the_scripts_work_on_it_without_a_warning(lab, model):
         "cat samples/diffs/bad_name.diff | python review_diff.py | tee review.md"
     ).stdout.startswith("## AI review\n\nNo findings")
     assert model.requests[-1][2]["generationConfig"]["responseMimeType"] == "application/json"
+
+
+def test_a_schema_that_the_sdk_refuses_goes_in_the_prompt(model):
+    model.answers = [generated("{}")]
+    assert hosted_model().ask("Rules.", "Text.", {"type": "object", "$defs": {}}).text == "{}"
+    ((*_, sent),) = model.requests
+    assert sent["generationConfig"] == {"responseMimeType": "application/json"}
