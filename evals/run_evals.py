@@ -2,10 +2,7 @@
 
 from pathlib import Path
 
-from cilab.cli import run_and_exit
-from cilab.cli.eval import read_options, report, run_trials
-from cilab.experiments.suite import load_suite
-from cilab.experiments.targets import load_target
+from cilab.evals import load_suite, load_target, read_options, report, run_and_exit, run_trials
 
 LAB = Path(__file__).resolve().parent.parent
 

@@ -18,12 +18,13 @@ from cilab.experiments.reports import text
 from cilab.experiments.reports.data import comparison_data
 from cilab.experiments.reports.markdown import comparison_markdown
 from cilab.experiments.results import Results
-from cilab.experiments.runner import Run, Setup
+from cilab.experiments.runner import Runner, Setup
 from cilab.experiments.suite import Suite, load_suite, project_root
 from cilab.experiments.targets import DEFAULT_TARGET, Target, load_target
 
 STAND_IN_REPEATS, COSTLY_REPEATS = 100, 40
 SIDES = ("before", "after")
+STORED_COUNTS = "the baseline's stored counts"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -88,25 +89,60 @@ def _stored(options: argparse.Namespace, root: Path) -> Comparison:
 def _fresh(options: argparse.Namespace, root: Path) -> Comparison:
     if options.resume and not options.name:
         raise LabError("Give --resume the --name of the comparison to finish.")
-    name = options.name or store.new_name("compare")
+    options.name = options.name or store.new_name("compare")
     seed = shared.chosen_seed(options.seed)
     if options.resume:
-        seed = store.load(root, f"{name}-after").plan.seed
+        seed = store.load(root, f"{options.name}-after").plan.seed
     setup = running.setup_from(options, seed, 1)
     suite = load_suite(options.cases, root)
     after = load_target(options.after_target or options.target, root, _prompt(options.after_prompt))
-    before = _before(options, root, after, setup)
+    before = load_target(
+        options.before_target or options.target, root, _prompt(options.before_prompt)
+    )
+    baseline = _baseline(options, root, before)
+    if baseline is None:
+        return _measured(options, suite, setup, before, after)
 
+    rerun = baselined.rerun_of(baseline, before, root, setup, running.finish)
+    if rerun is None:
+        suite = baselined.comparable_part(baseline, suite, live=options.live)
+        return _measured(options, suite, setup, baseline, after)
+    result = _measured(options, suite, setup, rerun, after)
+    if baselined.contradicts(baseline, result.before):
+        say(f"The old prompt no longer scores as it did, so before is {STORED_COUNTS}.", "")
+        return compare(baselined.stored_results(baseline, result.after.experiment), result.after)
+    return result
+
+
+def _baseline(options: argparse.Namespace, root: Path, target: Target) -> Baseline | None:
+    """The baseline that says what came before. None if the options say it."""
+    if options.before_prompt or options.before_target or options.after_target:
+        return None
+    path = default_baseline(root, live=options.live)
+    baseline = load_baseline(path, root) if path.exists() else None
+    if baseline and target.is_named(baseline.target, root):
+        return baseline
+    if options.after_prompt:
+        return None
+    raise LabError("No baseline says what came before. Give --before-prompt or --before-target.")
+
+
+def _measured(
+    options: argparse.Namespace,
+    suite: Suite,
+    setup: Setup,
+    before: Target | Baseline,
+    after: Target,
+) -> Comparison:
+    """Run each side that is a target, and compare them."""
     targets = {"after": after}
-    if isinstance(before, Baseline):
-        suite = baselined.comparable_part(before, suite, live=options.live)
-    else:
+    if isinstance(before, Target):
         targets = {"before": before, "after": after}
     repeats = _repeats(options, suite, list(targets.values()))
     early = options.live if options.stop_early is None else options.stop_early
     setup.repeats = verdicts.looks(repeats)[0] if early else repeats
     runs = [
-        Run(suite, target, setup, f"{name}-{side}", resume=options.resume)
+        Runner(suite, target, setup, f"{options.name}-{side}", resume=options.resume)
         for side, target in targets.items()
     ]
 
@@ -116,7 +152,7 @@ def _fresh(options: argparse.Namespace, root: Path) -> Comparison:
     if options.live:
         running.announce_calls(suite, len(runs) * repeats)
     say("")
-    finish = partial(running.finish, resume_with=running.command_to_resume(options, name))
+    finish = partial(running.finish, resume_with=running.command_to_resume(options, options.name))
 
     def finish_both() -> tuple[Results, Results]:
         if isinstance(before, Baseline):
@@ -124,30 +160,6 @@ def _fresh(options: argparse.Namespace, root: Path) -> Comparison:
         return finish(runs[0]), finish(runs[1])
 
     return compare_early(runs, repeats, finish_both) if early else compare(*finish_both())
-
-
-def _before(
-    options: argparse.Namespace, root: Path, after: Target, setup: Setup
-) -> Target | Baseline:
-    """What to run for "before"; or the baseline itself, if nothing here gives what it measured."""
-    prompt = _prompt(options.before_prompt)
-    target = load_target(options.before_target or options.target, root, prompt)
-    if prompt or options.before_target or options.after_target:
-        return target
-    path = default_baseline(root, live=options.live)
-    baseline = load_baseline(path, root) if path.exists() else None
-    if not (baseline and target.is_named(baseline.target, root)):
-        if after.overridden:
-            return target
-        raise LabError(
-            "No baseline says what came before. Give --before-prompt or --before-target."
-        )
-    if target.prompt != baseline.prompt:
-        if not target.takes_prompt:
-            return baseline
-        target = target.with_prompt(baseline.prompt)
-    reproduces = baselined.still_reproduces(baseline, target, root, setup, running.finish)
-    return target if reproduces else baseline
 
 
 def _repeats(options: argparse.Namespace, suite: Suite, targets: list[Target]) -> int:
@@ -163,7 +175,7 @@ def _repeats(options: argparse.Namespace, suite: Suite, targets: list[Target]) -
 
 def _described(side: Target | Baseline, other: Target | Baseline) -> str:
     if isinstance(side, Baseline):
-        return "the baseline's stored counts, because more than the prompt has changed since"
+        return f"{STORED_COUNTS}, which today's code may no longer give"
     if isinstance(other, Target) and side.name != other.name:
         return f"{side.name}  {one_line(side.prompt)}"
     return one_line(side.prompt)

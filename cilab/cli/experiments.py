@@ -2,6 +2,7 @@
 
 import argparse
 from itertools import islice
+from pathlib import Path
 
 from cilab.cli import GOOD, running
 from cilab.cli import options as shared
@@ -9,7 +10,7 @@ from cilab.cli.output import say
 from cilab.errors import LabError
 from cilab.escaping import one_line
 from cilab.experiments import store
-from cilab.experiments.metrics import built_in_metrics, custom_metrics
+from cilab.experiments.metrics import all_metrics
 from cilab.experiments.reports import text
 from cilab.experiments.results import Counts, Results, overall_counts
 from cilab.experiments.suite import project_root
@@ -24,20 +25,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    root = project_root()
     if options.name:
-        results = Results(store.load(root, options.name))
-        metrics = built_in_metrics(results) | custom_metrics(results, root)
-        running.save_reports(options, root, results, metrics)
-        plan = results.experiment.plan
-        say(f"{options.name}: {plan.target}, {plan.when}", f"Prompt: {one_line(plan.prompt)}", "")
-        say(
-            *text.result_lines(results, metrics), *filter(None, [_unfinished(results.counts, plan)])
-        )
-        return GOOD
-    if options.html or options.junit:
+        _show_one(options, project_root())
+    elif options.html or options.junit:
         raise LabError("Name the experiment to report on: cilab experiments NAME --html FILE")
+    else:
+        _list(options, project_root())
+    return GOOD
 
+
+def _show_one(options: argparse.Namespace, root: Path) -> None:
+    results = Results(store.load(root, options.name))
+    metrics, plan = all_metrics(results, root), results.experiment.plan
+    running.save_reports(options, root, results, metrics)
+    say(f"{options.name}: {plan.target}, {plan.when}", f"Prompt: {one_line(plan.prompt)}", "")
+    say(*text.result_lines(results, metrics))
+    if unfinished := _unfinished(results.counts, plan):
+        say(unfinished)
+
+
+def _list(options: argparse.Namespace, root: Path) -> None:
     listed = []
     for experiment in islice(store.readable(root), None if options.all else LISTED):
         counts, plan = overall_counts(experiment), experiment.plan
@@ -56,10 +63,9 @@ def run(options: argparse.Namespace) -> int:
         say(f"{others} more are older (--all lists them) or cannot be read.")
     elif not listed:
         say("No experiment is stored here yet. Run cilab eval first.")
-    return GOOD
 
 
 def _unfinished(counts: Counts, plan: store.Plan) -> str:
-    return f"Unfinished: {counts.total} of {plan.trial_count} trials ran." * (
-        counts.total < plan.trial_count
-    )
+    if counts.total < plan.trial_count:
+        return f"Unfinished: {counts.total} of {plan.trial_count} trials ran."
+    return ""

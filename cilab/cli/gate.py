@@ -16,7 +16,7 @@ from cilab.experiments.metrics import built_in_metrics
 from cilab.experiments.reports import text
 from cilab.experiments.reports.markdown import results_markdown
 from cilab.experiments.results import Results
-from cilab.experiments.runner import Run
+from cilab.experiments.runner import Runner
 from cilab.experiments.suite import load_suite, project_root
 from cilab.experiments.targets import load_target
 
@@ -38,39 +38,25 @@ def run(options: argparse.Namespace) -> int:
         raise LabError("--allow-lower goes with --update.")
     root = project_root()
     with files.locked(root, "baseline") if options.update else nullcontext():
-        resumed = _resumed(options, root)
+        if options.resume:
+            running.take_stored_options(options, root, "gate")
         path, old = _baseline(options, root)
-        trials = _trials(options, root, old, resumed)
-        if options.live and not resumed:
-            running.announce_calls(trials.suite, trials.setup.repeats)
-        results = running.finish(trials, running.command_to_resume(options, trials.experiment.name))
+        runner = _runner(options, root, old)
+        if options.live and not options.resume:
+            running.announce_calls(runner.suite, runner.setup.repeats)
+        results = running.finish(runner, running.command_to_resume(options, runner.experiment.name))
         results.require_some_answer()
         if old and not options.update:
             decision = gate.check(old, path, results, root)
             headline = "Gate: red" if decision.problems else "Gate: green"
         else:
-            code = trials.target.code_without_prompt(root)
+            code = runner.target.code_without_prompt(root)
             decision = gate.update(old, path, results, root, code, allow_lower=options.allow_lower)
             headline = (
                 "The baseline was not moved" if decision.problems else "The baseline was moved"
             )
     _report(options, root, results, decision, headline)
     return BAD if decision.problems else GOOD
-
-
-def _resumed(options: argparse.Namespace, root: Path) -> store.Experiment | None:
-    """The run to carry on, from which any option that was left out is filled in."""
-    if not options.resume:
-        return None
-    stored = (
-        store.load(root, options.name) if options.name else running.latest_unfinished(root, "gate")
-    )
-    plan = stored.plan
-    options.cases = options.cases or root / plan.cases_file
-    options.target, options.repeats = options.target or plan.target, plan.repeats
-    options.seed = plan.seed if options.seed is None else options.seed
-    options.live = options.live or bool(plan.live_model)
-    return stored
 
 
 def _baseline(options: argparse.Namespace, root: Path) -> tuple[Path, Baseline | None]:
@@ -88,9 +74,7 @@ def _baseline(options: argparse.Namespace, root: Path) -> tuple[Path, Baseline |
     return path, old
 
 
-def _trials(
-    options: argparse.Namespace, root: Path, old: Baseline | None, resumed: store.Experiment | None
-) -> Run:
+def _runner(options: argparse.Namespace, root: Path, old: Baseline | None) -> Runner:
     suite = load_suite(options.cases or (root / old.cases_file if old else None), root)
     target = load_target(options.target or (old.target if old else None), root)
     repeats = gate.LIVE_REPEATS if options.live else gate.OFFLINE_REPEATS
@@ -104,8 +88,8 @@ def _trials(
     if seed is None:
         seed = old.seed if old else gate.DEFAULT_SEED
     setup = running.setup_from(options, seed, options.repeats or repeats)
-    name = resumed.name if resumed else options.name or store.new_name("gate")
-    return Run(suite, target, setup, name, resume=options.resume)
+    name = options.name or store.new_name("gate")
+    return Runner(suite, target, setup, name, resume=options.resume)
 
 
 def _report(

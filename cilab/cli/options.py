@@ -41,11 +41,13 @@ def clear_old_reports(options: argparse.Namespace) -> None:
     taken: dict[Path, str] = {}
     for name in ("json", "html", "junit", "gradescope"):
         path = getattr(options, name, None)
-        if path is None or files.is_stream(path):
+        if path is None:
+            continue
+        report_files.remove_old(path)
+        if files.is_stream(path):
             continue
         if (other := taken.setdefault(path.resolve(), name)) != name:
             raise LabError(f"--{other} and --{name} both name {path}. Give each its own file.")
-        report_files.remove_old(path)
         setattr(options, name, path.absolute())  # a target may change the working folder
 
 

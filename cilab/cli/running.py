@@ -9,10 +9,11 @@ from cilab.checks.rules import JUDGE
 from cilab.cli.options import save_json
 from cilab.cli.output import progress_bar, say
 from cilab.errors import LabError
+from cilab.escaping import plural
 from cilab.experiments import store
 from cilab.experiments.reports.data import results_data
 from cilab.experiments.results import Results, overall_counts
-from cilab.experiments.runner import Run, Setup
+from cilab.experiments.runner import Runner, Setup
 from cilab.experiments.store import Plan
 from cilab.experiments.suite import Suite
 from cilab.experiments.targets import DEFAULT_TARGET
@@ -49,7 +50,22 @@ def announce_calls(suite: Suite, rounds: int) -> None:
         )
 
 
-def latest_unfinished(root: Path, kind: str = "") -> store.Experiment:
+def take_stored_options(options: argparse.Namespace, root: Path, kind: str = "") -> Plan:
+    """For --resume: fill in each option that was left out, from the run that is to be finished."""
+    stored = store.load(root, options.name) if options.name else _latest_unfinished(root, kind)
+    plan = stored.plan
+    if options.repeats not in (None, plan.repeats):
+        repeats = plural(plan.repeats, "repeat")
+        raise LabError(f'"{stored.name}" has {repeats}. Leave out --repeats.')
+    options.name, options.repeats = stored.name, plan.repeats
+    options.cases = options.cases or root / plan.cases_file
+    options.target = options.target or plan.target
+    options.seed = plan.seed if options.seed is None else options.seed
+    options.live = options.live or bool(plan.live_model)
+    return plan
+
+
+def _latest_unfinished(root: Path, kind: str) -> store.Experiment:
     """The newest experiment that has trials left to run, and whose name starts with `kind`."""
     for experiment in store.readable(root):
         if (
@@ -57,7 +73,7 @@ def latest_unfinished(root: Path, kind: str = "") -> store.Experiment:
             and overall_counts(experiment).total < experiment.plan.trial_count
         ):
             return experiment
-    raise LabError("No experiment here is unfinished. Run again without --resume.")
+    raise LabError("No unfinished run was found. Give its --name, or leave out --resume.")
 
 
 def command_to_resume(options: argparse.Namespace, name: str) -> str:
@@ -66,7 +82,7 @@ def command_to_resume(options: argparse.Namespace, name: str) -> str:
     return shlex.join([*options.typed, *more])
 
 
-def finish(run: Run, resume_with: str = "") -> Results:
+def finish(run: Runner, resume_with: str = "") -> Results:
     """Run the missing trials. If that stops early, say how to carry on."""
 
     def kept() -> str:

@@ -12,19 +12,45 @@ import msgspec
 from cilab.errors import LabError
 from cilab.experiments import store
 from cilab.experiments.baseline import Baseline
-from cilab.experiments.overlap import as_baselined
+from cilab.experiments.cases import cases_digest
+from cilab.experiments.overlap import as_baselined, counts_without_new_checks, overlap
+from cilab.experiments.regressions import regressions
 from cilab.experiments.results import Results
-from cilab.experiments.runner import Run, Setup
+from cilab.experiments.runner import Runner, Setup
 from cilab.experiments.store import Experiment, Trial
 from cilab.experiments.suite import Suite, load_suite
 from cilab.experiments.targets import Target
 from cilab.models.interface import STAND_IN
 
+_NOTHING_TO_COMPARE_WITH = (
+    "Today's code no longer gives what the baseline measured, and the baseline has no "
+    "counts for these cases on this model. Give --before-prompt or --before-target."
+)
 
-def still_reproduces(
-    baseline: Baseline, target: Target, root: Path, setup: Setup, finish: Callable[[Run], Results]
+
+def rerun_of(
+    baseline: Baseline,
+    target: Target,
+    root: Path,
+    setup: Setup,
+    finish: Callable[[Runner], Results],
+) -> Target | None:
+    """Today's target with the baseline's prompt, if that can stand for the baseline."""
+    if target.prompt != baseline.prompt:
+        if not target.takes_prompt:
+            return None
+        target = target.with_prompt(baseline.prompt)
+    return target if _still_reproduces(baseline, target, root, setup, finish) else None
+
+
+def _still_reproduces(
+    baseline: Baseline,
+    target: Target,
+    root: Path,
+    setup: Setup,
+    finish: Callable[[Runner], Results],
 ) -> bool:
-    """`target` is today's code with the baseline's prompt."""
+    """Whether `target`, today's code with the baseline's prompt, gives what the baseline did."""
     suite = _replayable(baseline, root) if baseline.model == STAND_IN else None
     if suite is None:  # a replay would cost money or prove nothing, so go by the code
         hosted = setup.hosted()
@@ -32,12 +58,27 @@ def still_reproduces(
             return False
         return baseline.target_code == target.code_without_prompt(root)
     again = msgspec.structs.replace(setup, seed=baseline.seed, repeats=baseline.repeats, live=False)
-    replay = Run(suite, target, again, store.new_name("replay"))
+    replay = Runner(suite, target, again, store.new_name("replay"))
     try:
         today = finish(replay).cases
     finally:
         shutil.rmtree(replay.experiment.folder)
     return all(old.passed == today[old.id].passed for old in baseline.cases if old.id in today)
+
+
+def contradicts(baseline: Baseline, rerun: Results) -> bool:
+    """Whether running the baseline's prompt again gave other rates than it measured.
+
+    The same code can do so: a file that it reads may have changed, or the model behind a name.
+    """
+    plan = rerun.experiment.plan
+    if baseline.model == STAND_IN or baseline.live != bool(plan.live_model):
+        return False  # it was replayed exactly, or its counts are of another model
+    held = overlap(baseline, rerun.experiment.cases, plan.custom_checks).held
+    today = counts_without_new_checks(held, rerun)
+    falls = {match.case.id: (match.old.counts, today[match.case.id]) for match in held}
+    rises = {name: (now, was) for name, (was, now) in falls.items()}
+    return bool(regressions(falls) or regressions(rises))
 
 
 def _replayable(baseline: Baseline, root: Path) -> Suite | None:
@@ -81,6 +122,10 @@ class _StoredCounts(Experiment):
 
 def stored_results(baseline: Baseline, after: Experiment) -> Results:
     """The baseline's own counts, for the cases that `after` runs."""
+    if cases_digest(as_baselined(baseline, after.cases, after.plan.custom_checks)) != (
+        after.plan.cases_digest
+    ):
+        raise LabError(_NOTHING_TO_COMPARE_WITH)
     return Results(_StoredCounts(baseline, after))
 
 
@@ -88,8 +133,5 @@ def comparable_part(baseline: Baseline, suite: Suite, *, live: bool) -> Suite:
     """What can be set against the baseline's stored counts."""
     part = baselined_part(baseline, suite) if baseline.live == live else None
     if part is None:
-        raise LabError(
-            "Today's code no longer gives what the baseline measured, and the baseline has no "
-            "counts for these cases on this model. Give --before-prompt or --before-target."
-        )
+        raise LabError(_NOTHING_TO_COMPARE_WITH)
     return part

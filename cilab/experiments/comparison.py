@@ -8,11 +8,17 @@ from cilab.errors import LabError
 from cilab.escaping import percent, plural
 from cilab.experiments import verdicts
 from cilab.experiments.results import Results
-from cilab.experiments.runner import Run
+from cilab.experiments.runner import Runner
 from cilab.experiments.stats import Pair
 from cilab.experiments.store import Trial
 
 MAX_ERROR_RATE = 0.10
+_MEANINGS = {
+    verdicts.BETTER: "The change helped: the rise is more than luck would explain.",
+    verdicts.WORSE: "The change hurt: the fall is more than luck would explain.",
+    verdicts.MOVED: "The change helped some cases and hurt others.",
+    verdicts.SAME: "Nothing much changed: a difference of 15 points or more is ruled out.",
+}
 
 
 class Comparison(msgspec.Struct):
@@ -29,32 +35,26 @@ class Comparison(msgspec.Struct):
 
     @property
     def sentence(self) -> str:
+        """What the verdict means, in a sentence."""
         if self.verdict.name == verdicts.CANNOT_TELL:
-            repeats = min(side.experiment.plan.repeats for side in (self.before, self.after))
-            if (
-                self.before.experiment.plan.repeats == repeats
-                and not self.before.experiment.has_outputs
-            ):
-                return (
-                    f"The baseline's {plural(repeats, 'repeat')} cannot tell a real change from luck. "
-                    "Give --before-prompt or --before-target, to measure both sides afresh."
-                )
-            needed = verdicts.repeats_to_settle(self.verdict.change, repeats)
-            return (
-                f"{plural(repeats, 'repeat')} cannot tell a real change from luck. "
-                f"About {needed} should settle it: --repeats {needed}."
-            )
-        if self.verdict.name in (verdicts.BETTER, verdicts.WORSE):
-            low, high = verdicts.interval(self.verdict.change)
-            if low <= 0 <= high and (cases := self.better_cases or self.worse_cases):
+            return self._how_to_settle_it()
+        low, high = verdicts.interval(self.verdict.change)
+        if self.verdict.name in (verdicts.BETTER, verdicts.WORSE) and low <= 0 <= high:
+            if cases := self.better_cases or self.worse_cases:
                 effect = "helped" if self.better_cases else "hurt"
-                return f"The change {effect} {plural(len(cases), 'case')}, though the overall rate hides it."
-        return {
-            verdicts.BETTER: "The change helped: the rise is more than luck would explain.",
-            verdicts.WORSE: "The change hurt: the fall is more than luck would explain.",
-            verdicts.MOVED: "The change helped some cases and hurt others.",
-            verdicts.SAME: "Nothing much changed: a difference of 15 points or more is ruled out.",
-        }[self.verdict.name]
+                changed = plural(len(cases), "case")
+                return f"The change {effect} {changed}, though the overall rate hides it."
+        return _MEANINGS[self.verdict.name]
+
+    def _how_to_settle_it(self) -> str:
+        before, after = self.before.experiment, self.after.experiment
+        repeats = min(before.plan.repeats, after.plan.repeats)
+        too_few = f"{plural(repeats, 'repeat')} cannot tell a real change from luck."
+        if before.plan.repeats == repeats and not before.has_outputs:
+            remedy = "Give --before-prompt or --before-target, to measure both sides afresh."
+            return f"The baseline's {too_few} {remedy}"
+        needed = verdicts.repeats_to_settle(self.verdict.change, repeats)
+        return f"{too_few} About {needed} should settle it: --repeats {needed}."
 
     def examples(self) -> dict[str, tuple[Trial, Trial]]:
         """For each case that changed, a trial from before and one from after that show how."""
@@ -101,7 +101,7 @@ def compare(
 
 
 def compare_early(
-    runs: list[Run], max_repeats: int, finish_both: Callable[[], tuple[Results, Results]]
+    runs: list[Runner], max_repeats: int, finish_both: Callable[[], tuple[Results, Results]]
 ) -> Comparison:
     """Add repeats to the runs in rounds, and stop at the first verdict."""
     reached = max(run.experiment.plan.repeats for run in runs)

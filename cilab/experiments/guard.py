@@ -70,9 +70,13 @@ def interrupt(thread: threading.Thread) -> None:
 def keep_track_of_children() -> None:
     """For a whole program only: all its child processes are stopped when it ends."""
 
+    process = os.getpid()
+
     def on_event(event: str, _: tuple[Any, ...]) -> None:
         if event in _STARTS_A_PROCESS:
             _adopt_orphans()
+        elif event == "os.exec" and os.getpid() == process:  # its exit code would pass for ours
+            sys.exit("it tried to replace cilab with another program")
 
     sys.addaudithook(on_event)
     atexit.register(_stop_children)  # registered first, so it runs after the target's handlers

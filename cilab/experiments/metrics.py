@@ -10,6 +10,13 @@ from cilab.experiments.suite import METRICS_FILE, companion
 from cilab.experiments.user_code import public_functions
 
 
+def all_metrics(results: Results, root: Path) -> dict[str, float]:
+    """The built-in metrics, and the custom ones if there is any answer for them to measure."""
+    if not results.has_an_answer:
+        return built_in_metrics(results)
+    return built_in_metrics(results) | custom_metrics(results, root)
+
+
 def built_in_metrics(results: Results) -> dict[str, float]:
     counts = results.counts
     metrics = {"pass_rate": counts.rate, "error_rate": counts.error_rate}
@@ -28,7 +35,7 @@ def built_in_metrics(results: Results) -> dict[str, float]:
 
 def consistency(results: Results) -> float | None:
     """The chance that two repeats of one case have the same outcome."""
-    if results.experiment.plan.repeats < 2:
+    if results.experiment.plan.repeats < 2 or not results.has_an_answer:
         return None
     alike = pairs = 0
     for case in results.cases.values():

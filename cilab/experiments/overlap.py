@@ -46,11 +46,16 @@ def overlap(baseline: Baseline, cases: list[Case], check_digests: dict[str, str]
     rewritten = _rewritten(baseline, check_digests)
     old_ids = {old.id for old in baseline.cases}
     unpaired = {case.id: case for case in cases}
-    new_by_input = {digest(case.input): case.id for case in cases if case.id not in old_ids}
+    new_by_input: dict[str, list[str]] = {}  # several cases may share an input
+    for new in cases:
+        if new.id not in old_ids:
+            new_by_input.setdefault(digest(new.input), []).append(new.id)
     found = Overlap([], [], [])
     for old in baseline.cases:
-        renamed = "" if old.id in unpaired else new_by_input.get(old.input_digest, "")
-        if case := unpaired.pop(renamed or old.id, None):
+        id_today = old.id
+        if old.id not in unpaired and new_by_input.get(old.input_digest):
+            id_today = new_by_input[old.input_digest].pop(0)
+        if case := unpaired.pop(id_today, None):
             found.matches.append(Match(old, case, _changes(old, case, rewritten)))
         else:
             found.removed.append(old.id)

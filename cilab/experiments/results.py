@@ -121,6 +121,10 @@ class Results:
     def first_error(self) -> str:
         return next((c.problems[""][1] for c in self.cases.values() if c.problems and c.errors), "")
 
+    @property
+    def has_an_answer(self) -> bool:
+        return any(case.passed or case.failed for case in self.cases.values())
+
     def require_some_answer(self) -> None:
-        if all(case.errors == case.total for case in self.cases.values()):
+        if not self.has_an_answer:
             raise LabError(f"Every trial was an error, so nothing was measured: {self.first_error}")

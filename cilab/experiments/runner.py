@@ -61,7 +61,7 @@ class Setup(msgspec.Struct, kw_only=True):
         return settings.from_environment()
 
 
-class Run:
+class Runner:
     """An experiment, with the suite and target that can add trials to it."""
 
     def __init__(
@@ -157,11 +157,9 @@ def _storable(output: object) -> str:
         raise LabError(f"the target returned {type(output).__name__}, not text")
     if len(output) > MAX_OUTPUT_CHARACTERS:
         raise LabError(f"the output is over the limit of {MAX_OUTPUT_CHARACTERS:,} characters")
-    return (
-        output
-        if type(output) is str and output.isascii()
-        else output.encode(errors="replace").decode()
-    )
+    if type(output) is str and output.isascii():
+        return output
+    return output.encode(errors="replace").decode()  # JSON cannot hold half a surrogate pair
 
 
 def _require_same(experiment: store.Experiment, now: Plan, root: Path) -> None:

@@ -66,7 +66,9 @@ class Trial(msgspec.Struct, omit_defaults=True, gc=False):
 
     @property
     def outcome(self) -> str:
-        return "error" if self.error else "fail" if self.failures else "pass"
+        if self.error:
+            return "error"
+        return "fail" if self.failures else "pass"
 
     @property
     def reason(self) -> str:

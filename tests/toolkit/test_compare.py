@@ -63,3 +63,50 @@ def test_one_odd_case_among_many_is_not_listed():
     odd, steady = ((10, 20), (18, 20)), ((10, 20), (10, 20))
     assert verdicts.decide([odd]).rose == [0]
     assert verdicts.decide([odd] + [steady] * 50).rose == []
+
+
+def replace_in(name, old, new):
+    assert old in Path(name).read_text()
+    Path(name).write_text(Path(name).read_text().replace(old, new))
+
+
+def test_a_better_prompt_does_not_hide_broken_code(lab, cilab):
+    replace_in("summarise.py", "Summarise this article for a busy reader.", BETTER)
+    replace_in("summarise.py", ".strip()", '.strip().replace("%", "")')
+    data = cilab("compare", "--repeats", 20, "--seed", 1).data
+    assert data["before_is_stored"] and data["verdict"] in ("worse", "moved")
+    assert len(data["worse_cases"]) >= 3
+
+
+def test_a_ruined_prompt_is_worse_even_if_the_function_ignores_its_argument(lab, cilab):
+    replace_in("summarise.py", "ask(prompt,", "ask(PROMPT,")
+    replace_in("summarise.py", "for a busy reader.", "and do not mention any numbers.")
+    data = cilab("compare", "--repeats", 10, "--seed", 1).data
+    assert data["verdict"] == "worse" and data["before"] > 0.45
+
+
+@pytest.mark.parametrize(
+    "body, changed",
+    [
+        ("def f(text): return 'good'", "target.py"),
+        ("def f(text): return open('answer.txt').read()", "answer.txt"),
+        (
+            "PROMPT = 'Answer with good'\nASK = PROMPT[-4:]\ndef f(text, prompt=PROMPT): return ASK",
+            "target.py",
+        ),
+    ],
+)
+def test_before_is_what_the_baseline_measured_for_any_target(cilab, project, body, changed):
+    Path("answer.txt").write_text("good")
+    arguments = ["--cases", *project(body, 2), "--repeats", 20]
+    cilab("gate", "--update", *arguments)
+    replace_in(changed, "good", "bad")
+    data = cilab("compare", *arguments).data
+    assert (data["verdict"], data["before"], data["after"]) == ("worse", 1, 0)
+
+
+def test_it_is_never_the_same_while_one_case_has_changed():
+    steady = [((24, 40), (24, 40))] * 42
+    assert verdicts.decide([((24, 40), (0, 40)), *steady]).name == "worse"
+    assert verdicts.decide([((24, 40), (8, 40)), *steady]).name == "cannot-tell"
+    assert verdicts.decide([((24, 40), (22, 40)), *steady]).name == "same"

@@ -210,3 +210,57 @@ def test_one_experiment_never_mixes_two_versions_of_the_code(cilab, project):
     Path("my_checks.py").write_text("def mine(output, value): return None")
     cilab("eval", *arguments, "--name", "b")
     assert "different cases or checks" in cilab("compare", "a", "b").err
+
+
+STOPS_AT_5 = "    if text == '5' and not os.path.exists('go'): raise KeyboardInterrupt\n"
+
+
+@pytest.mark.parametrize("changed", ["helper.py", "article.txt"])
+def test_resuming_is_refused_after_anything_that_the_target_uses_has_changed(
+    cilab, project, changed
+):
+    Path("helper.py").write_text("def read(): return open('article.txt').read()\n")
+    Path("article.txt").write_text("good\n")
+    body = f"import helper\ndef f(text):\n{STOPS_AT_5}    return helper.read()"
+    assert cilab("eval", *project(body)).code == 130
+    Path("go").touch()
+    original = Path(changed).read_text()
+    Path(changed).write_text(f"{original}# more\n")
+    assert f"{changed} has changed" in cilab("eval", "--resume").err
+    Path(changed).write_text(original)
+    assert cilab("eval", "--resume").data["passed"] == 8
+
+
+def test_resuming_is_refused_on_another_server(cilab, project, model, monkeypatch):
+    arguments = project(f"def f(text):\n{STOPS_AT_5}    return 'good'")
+    assert cilab("eval", *arguments, "--live", "--jobs", 1).code == 130
+    monkeypatch.setenv("LLM_BASE_URL", f"{model.url}/other")
+    assert "model's server" in cilab("eval", "--resume").err
+
+
+def test_a_target_that_asks_from_its_own_thread_is_repeatable_or_told(cilab, project):
+    body = (
+        "from concurrent.futures import ThreadPoolExecutor\n"
+        "from cilab.models import choose_model\n"
+        "model = choose_model(lambda prompt, text, chance: chance.choice(['good', 'bad']))\n"
+        "def f(text):\n"
+        "    with ThreadPoolExecutor() as pool: return pool.submit(model.ask, '', text).result().text"
+    )
+    command = ["eval", *project(body), "--seed", 1, "--repeats", 4]
+    first, second = cilab(*command), cilab(*command)
+    assert first.data["cases"] == second.data["cases"] and 0 < first.data["passed"] < 32
+    assert "cannot repeat" not in first.out and "cannot repeat" in cilab(*command, "--jobs", 2).out
+
+
+def test_async_trials_can_share_a_semaphore(cilab, project):
+    body = (
+        "import asyncio\nturns = asyncio.Semaphore(2)\nasync def f(text):\n"
+        "    async with turns: return await asyncio.sleep(0.002, 'good')"
+    )
+    assert cilab("eval", *project(body, 12), "--jobs", 4).data["passed"] == 12
+
+
+@pytest.mark.parametrize("name", ["summarise.py", "../summarise.py", "{lab}/summarise.py"])
+def test_the_summariser_is_known_by_any_of_its_names(lab, cilab, monkeypatch, name):
+    monkeypatch.chdir("samples")
+    assert "For findings.md" in cilab("eval", "--target", f"{name.format(lab=lab)}:summarise").out

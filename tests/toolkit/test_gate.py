@@ -4,7 +4,11 @@ from pathlib import Path
 import pytest
 
 from cilab.experiments.fingerprints import source_digests
+from cilab.experiments.regressions import regressions
+from cilab.experiments.results import Counts
 from instructor.answers import solution, write_lab
+
+from .servers import completion
 
 BASELINE = Path("evals/baseline.json")
 
@@ -195,3 +199,122 @@ def test_a_green_report_does_not_outlive_a_failed_run(gated, cilab):
     BASELINE.write_text(BASELINE.read_text().replace('"seed"', '"min_pass_rate": 0, "seed"'))
     assert cilab("gate", "--json", "gate.json", with_json=False).code == 2
     assert not Path("gate.json").exists()
+
+
+def test_a_fall_of_six_points_from_92_is_a_regression():
+    def problems(passed):
+        return regressions(
+            {str(n): (Counts(139, 11), Counts(passed, 150 - passed)) for n in range(8)}
+        )
+
+    assert "lower than the baseline" in problems(129)[0]
+    assert problems(137) == []
+
+
+def test_errors_in_one_case_are_a_regression_though_the_rate_holds():
+    steady = {str(n): (Counts(60, 90), Counts(60, 90)) for n in range(7)}
+    problems = regressions(steady | {"one": (Counts(60, 90), Counts(60, 56, 34))})
+    assert "one: errors rose from 0/150 to 34/150" in problems
+
+
+def test_a_green_gate_says_what_it_could_have_caught(gated, cilab):
+    done = cilab("gate")
+    assert f"would catch a fall of {done.data['could_catch'] * 100:.0f} points" in done.out
+    assert 0.05 < done.data["could_catch"] < 0.2
+
+
+def test_a_live_gate_tests_each_case_and_names_a_changed_model(cilab, project, model, monkeypatch):
+    asking = "from cilab.models import choose_model\ndef f(text): return {}"
+    arguments = project(
+        asking.format("choose_model().ask('p', text).text if text == '1' else 'good'")
+    )
+    cilab("gate", "--update", "--live", "--repeats", 12, "--cases", *arguments)
+    monkeypatch.setenv("LLM_MODEL", "another")
+    model.answers = [completion("bad")]
+    done = cilab("gate", "--live")
+    assert done.code == 1 and "c1 collapsed from 12/12 to 0/12" in done.out
+    assert "the model has changed" in done.out and "to another" in done.out
+
+
+@pytest.mark.parametrize(
+    "add",
+    [
+        lambda cases: cases.append({"id": "new", "input": "x", "mentions": "never"}),
+        lambda cases: cases[0].update(avoids="good"),
+    ],
+)
+def test_a_new_case_or_check_that_never_passes_is_red(gated, cilab, add):
+    edit("cases.json", add)
+    done = cilab("gate")
+    assert done.code == 1 and "never passes" in done.out
+    assert cilab("gate", "--update").code == 1
+    assert [cilab("gate", "--update", "--allow-lower").code, cilab("gate").code] == [0, 0]
+
+
+@pytest.mark.parametrize("suffix", ["", "-changed"])
+def test_renaming_cases_is_no_way_down(gated, cilab, suffix):
+    def rename(cases):
+        for case in cases[1:]:
+            case.update(id=f"new-{case['id']}", input=case["input"] + suffix)
+
+    edit("cases.json", rename)
+    gated("'good' if text == '1' or next(calls) % 5 == 0 else 'bad'")
+    before = BASELINE.read_bytes()
+    done = cilab("gate", "--update")
+    assert done.code == 1 and "--allow-lower" in done.out and BASELINE.read_bytes() == before
+
+
+def test_renamed_cases_that_share_an_input_are_each_recognised(cilab, project):
+    def cases(*ids):
+        return [{"id": name, "input": "x", "mentions": "good"} for name in ids]
+
+    cilab("gate", "--update", "--cases", *project("def f(text): return 'good'", cases("a", "b")))
+    project("def f(text): return 'good'", cases("c", "d"))
+    assert cilab("gate", "--update").data["notes"] == ["a was renamed c", "b was renamed d"]
+
+
+@pytest.mark.parametrize(
+    "name, old, new",
+    [
+        ("my_checks.py", "[-5:]", "[:-5]"),
+        ("rules/deep.py", "9", "999"),
+        ("rules/__init__.py", "LIMIT", "LIMIT, LIMIT as OTHER\nLIMIT *= 2 #"),
+    ],
+)
+def test_weakening_a_check_through_anything_that_it_imports_is_red(gated, cilab, name, old, new):
+    check = "def mine(output, value): return 'no' if len(output[-5:]) > LIMIT else None"
+    sources = {
+        "my_checks.py": f"from rules import LIMIT\n{check}",
+        "rules/__init__.py": "from .deep import LIMIT",
+        "rules/deep.py": "LIMIT = 9",
+    }
+    write_lab(Path.cwd(), sources)
+    edit("cases.json", lambda cases: cases[0].update(mine=True))
+    assert cilab("gate", "--update").code == 0
+    Path(name).write_text(sources[name].replace(old, new))
+    done = cilab("gate")
+    assert done.code == 1 and "mine was changed" in done.out
+
+
+def test_a_metric_whose_limit_was_added_by_hand_is_held_from_then_on(gated, cilab):
+    Path("my_metrics.py").write_text("def length(trials): return len(trials[0].output)")
+    edit(BASELINE, lambda baseline: baseline.update(metrics={"length": {"max": 5}}))
+    assert cilab("gate").code == 0
+    Path("my_metrics.py").write_text("def length(trials): return 0")
+    done = cilab("gate")
+    assert done.code == 1 and "metric length was changed" in done.out
+
+
+def test_an_interrupted_gate_resumes_and_decides_on_all_its_trials(gated, cilab):
+    Path("target.py").write_text(
+        "import os\ndef f(text):\n"
+        "    if text == '5' and not os.path.exists('go'): raise KeyboardInterrupt\n"
+        "    return 'bad' if text == '2' else 'good'"
+    )
+    stopped = cilab("gate")
+    assert stopped.code == 130 and "4 of 160" in stopped.err and "--resume" in stopped.err
+    Path("go").touch()
+    assert "Leave out --repeats" in cilab("gate", "--resume", "--repeats", 50).err
+    done = cilab("gate", "--resume")
+    assert (done.code, done.data["total"]) == (1, 160) and "c2 collapsed" in done.out
+    assert done.data["name"] in stopped.err

@@ -1,0 +1,2 @@
+<?xml version='1.0' encoding='utf-8'?>
+<testsuites><testsuite name="a" tests="3" failures="1" errors="0" time="0.000"><testcase classname="evals" name="c1" time="0.000" /><testcase classname="evals" name="c2" time="0.000" /><testcase classname="evals" name="c3" time="0.000"><failure message="it stops short">Sales rose, and</failure></testcase></testsuite></testsuites>
