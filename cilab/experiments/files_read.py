@@ -22,7 +22,7 @@ _TOOLKIT = Path(__file__).resolve().parents[1]
 _NOT_THE_PROJECT = {"site-packages", "dist-packages", files.STATE_FOLDER}
 
 _opened: list[tuple[str, bool]] = []  # each path, and whether it was written to
-_seen: set[tuple[str, bool]] = set()
+_seen: set[tuple[str, object, int]] = set()
 _is_watching = False
 
 
@@ -56,10 +56,11 @@ def _listen() -> None:
 def _note_opening(event: str, details: tuple[Any, ...]) -> None:
     if event == "open" and _is_watching and not isinstance(details[0], int):
         path, _, flags = details
-        opening = (os.path.abspath(os.fsdecode(path)), bool(flags & (os.O_WRONLY | os.O_RDWR)))
+        opening = ("" if os.path.isabs(path) else os.getcwd(), path, flags)
         if opening not in _seen:
             _seen.add(opening)
-            _opened.append(opening)
+            is_written = bool(flags & (os.O_WRONLY | os.O_RDWR))
+            _opened.append((os.path.abspath(os.fsdecode(path)), is_written))
 
 
 class FilesRead:

@@ -196,11 +196,6 @@ def test_a_report_never_overwrites_an_input(lab, cilab, path):
     assert Path(path).read_bytes() == before
 
 
-def test_an_async_trial_that_blocks_holds_up_no_other(cilab, project):
-    arguments = project("async def f(text):\n    time.sleep(60 * (text == '2'))\n    return 'good'")
-    assert cilab("eval", *arguments, "--timeout", 0.3).data["passed"] == 7
-
-
 def test_one_experiment_never_mixes_two_versions_of_the_code(cilab, project):
     Path("my_checks.py").write_text("def mine(output, value): return 'no'")
     arguments = project("def f(text): return 'good'", mine=True)

@@ -91,3 +91,10 @@ def test_the_scripts_too_leave_a_users_file_alone(lab, script):
     done = shell(f"{sys.executable} {script} --json my.patch", check=False)
     assert done.returncode == 2 and "left alone" in done.stdout
     assert Path("my.patch").read_text() == "Mine."
+
+
+@pytest.mark.parametrize("jobs", ["1", "4"])
+@pytest.mark.parametrize("mishap", ["time.sleep(60)", "await asyncio.sleep(60)", "sys.exit(0)"])
+def test_one_bad_async_trial_holds_up_no_other(project, mishap, jobs):
+    body = f"import asyncio\nasync def f(text):\n    if text == '2': {mishap}\n    return 'good'"
+    assert "Pass rate: 7/8" in run("eval", *project(body), "--timeout", "1", "--jobs", jobs).stdout
