@@ -14,7 +14,7 @@ from cilab.drills.rewriting import CannotDrill
 from cilab.drills.workflows import parse_workflow
 from cilab.errors import LabError
 from cilab.grading.starter import starter_files
-from cilab.grading.submission import default_branch
+from cilab.grading.submission import default_branch, from_folder
 from cilab.sandbox.running import child_pool
 
 
@@ -50,6 +50,7 @@ def run(options: argparse.Namespace) -> int:
                 pool,
                 prefix=lab.prefix_of(home, root),
                 default_branch=default_branch(root),
+                supporting_files=from_folder(home, root).files,
             )
             scenarios = [
                 started.result() for started in [drill.start(name) for name in (CLEAN, *faults)]

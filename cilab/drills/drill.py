@@ -14,6 +14,7 @@ from cilab.drills import judging, protocol, rewriting
 from cilab.drills.faults import DRILL_FAULTS, harmless_change
 from cilab.drills.judging import CLEAN, Scenario
 from cilab.drills.protocol import Observation, Request
+from cilab.drills.supporting import files_in_use
 from cilab.drills.workflows import Workflow
 from cilab.errors import GraderError, LabError
 from cilab.escaping import one_line
@@ -39,9 +40,10 @@ class Drill:
         default_branch: str = "main",
         event: str | None = None,
         cache: Path | None = None,
+        supporting_files: dict[str, bytes] | None = None,
     ) -> None:
         self.workflow, self._pool, self._prefix, self._cache = workflow, pool, prefix, cache
-        self._starter = starter
+        self._starter = starter | files_in_use(workflow.text, supporting_files or {}, starter)
         self._rewritten = rewriting.rewritten(workflow)
         for program in (
             "act",

@@ -78,5 +78,6 @@ def _commit(ref: str, mark: int, parents: list[int], changes: Commit) -> bytes:
         *(f"{word} :{parent}" for word, parent in zip(("from", "merge"), parents, strict=False)),
     ]
     for path, text in changes.items():
-        lines += [f"M 100644 inline {path}", f"data {len(text.encode())}", text]
+        mode = "100755" if text.startswith("#!") else "100644"
+        lines += [f"M {mode} inline {path}", f"data {len(text.encode())}", text]
     return "\n".join([*lines, "", ""]).encode()

@@ -78,6 +78,6 @@ class Bench:
             prompt = self.starter_prompt
         return (
             laid
-            | self.work.files
+            | self.work.lab_work()
             | {lab.SUMMARISER: with_prompt(self.starter[lab.SUMMARISER], prompt).encode()}
         )

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 import msgspec
 
 from cilab import files, lab
+from cilab.drills import SUPPORTING_FOLDERS, is_supporting_file
 from cilab.errors import LabError
 from cilab.git import ask_git, git_bytes
 
@@ -29,6 +30,10 @@ class Submission(msgspec.Struct, kw_only=True):
     commit: str = ""
     uncommitted: bool = False
     default_branch: str = "main"
+
+    def lab_work(self) -> "dict[str, bytes]":
+        """The files that the exercises are about, without those that only support a workflow."""
+        return {k: v for k, v in self.files.items() if k in _NAMED or _WORK.fullmatch(k)}
 
     def text(self, name: str) -> str:
         if name not in self.files:
@@ -77,8 +82,9 @@ def locate_lab(folder: Path) -> tuple[Path, Path]:
 
 
 def from_folder(home: Path, root: Path) -> Submission:
-    paths = [home / name for name in _NAMED]
-    for top in (home / "tests", root / lab.WORKFLOWS, home / "hello_app", home / "samples"):
+    paths = [*(home / name for name in _NAMED), *home.iterdir()]
+    for name in (lab.WORKFLOWS, "hello_app", *SUPPORTING_FOLDERS):
+        top = (root if name.startswith(".github/") else home) / name
         for folder, _, names in os.walk(top) if top.resolve() == top else ():
             paths += [Path(folder, name) for name in names]
             if len(paths) > MAX_TREE_ENTRIES:
@@ -185,7 +191,7 @@ def _gather(
         )
         parts = PurePosixPath(name).parts
         if (
-            (name in _NAMED or _WORK.fullmatch(name))
+            (name in _NAMED or _WORK.fullmatch(name) or is_supporting_file(name))
             and not {"..", "__pycache__"} & set(parts)
             and name.isprintable()
         ):

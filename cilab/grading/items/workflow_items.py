@@ -65,6 +65,7 @@ def _drill(bench: Bench, path: str) -> Drill:
             default_branch=bench.work.default_branch,
             event=event,
             cache=bench.cache,
+            supporting_files=bench.work.files,
         )
 
     return bench.once(path, prepare)
