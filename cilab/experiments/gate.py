@@ -50,7 +50,7 @@ def check(baseline: Baseline, path: Path, results: Results, root: Path) -> Decis
         problems.append(_under_the_floor(held, baseline))
     problems += held.regressions + _never_passing(shared, results)
     problems += _broken_limits(baseline, results, root)
-    if shared.held and shared.added:
+    if shared.added and not shared.lost:
         notes.append(f"the baselined cases and checks alone score {percent(held.now.rate)}")
 
     decision = Decision(

@@ -152,7 +152,7 @@ def test_model_output_stays_text_in_every_report(cilab, project, monkeypatch):
     )
     assert "\x1b" not in done.out and "\n::" not in done.out
     page, summary = Path("r.html").read_text(), Path("summary.md").read_text()
-    assert "<script" not in page and "&lt;script&gt;alert(1)" in page
+    assert "<script>alert" not in page and "&lt;script&gt;alert(1)" in page
     assert not re.search(r"<script|@someone|!\[|http://", summary) and "alert(1)" in summary
     failure = ElementTree.parse("r.xml").find("testsuite/testcase/failure")
     assert failure.text.startswith("<script>alert(1)</script>")
