@@ -1,6 +1,8 @@
 """Runs git, in a way that the user's settings cannot upset."""
 
+import codecs
 import os
+import re
 import subprocess
 import tempfile
 import threading
@@ -105,3 +107,11 @@ def switch_branch(folder: Path, *arguments: str) -> None:
     command = ["switch", "--quiet", "--no-overwrite-ignore", *arguments]
     with git_stream(folder, command, uninterrupted=True) as stream:
         stream.read()
+
+
+def unquoted_path(path: str) -> str:
+    """A path as a diff prints it, without the quotes and escapes that git gives an unusual one."""
+    if not re.fullmatch(r'"(?:[^\\]|\\[0-3][0-7]{2}|\\[abtnvfr"\\])*"', path):
+        return path
+    escaped_bytes = codecs.decode(path[1:-1].encode(), "unicode_escape")
+    return escaped_bytes.encode("latin-1").decode(errors="replace")

@@ -19,9 +19,7 @@ def run(options: argparse.Namespace) -> int:
     shared.save_json(options, lambda: {"commits": commits, "leaks": leaks})
     say(f"Scanned {plural(commits, 'commit')}: {plural(len(leaks), 'leak')} found.")
     for leak in leaks:
-        say(
-            f"  {one_line(leak.file)}, line {leak.start_line}, commit {leak.commit[:7]}: {leak.rule}"
-        )
+        say(f"  {one_line(leak.file)}, line {leak.start_line}, in {leak.commit[:7]}: {leak.rule}")
         say(f"    Fingerprint: {one_line(leak.fingerprint, 1000)}")
     if leaks:
         say("Replace the key first: deleting it leaves it in the history.")
