@@ -322,3 +322,8 @@ def _same_subject(tokens: list[str], index: int) -> bool:
 def _compare(old: Figure, new: Figure) -> str:
     change = new.value * (new.sign or 1) - old.value * (old.sign or 1)
     return UP if change > 0 else DOWN if change < 0 else FLAT
+
+
+def states_a_level(reading: Reading, figure: Figure) -> bool:
+    """Whether the figure is where something stands ("to 3%"), and not how far it moved."""
+    return _skip_to_governor(reading.tokens, figure)[1] in ("to", "from", "at")

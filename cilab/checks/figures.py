@@ -7,10 +7,12 @@ import msgspec
 from cilab.checks import units
 from cilab.checks.tokens import tokenise
 
-_SIGNS = {"+": 1, "-": -1, "−": -1, "–": -1}
+_SIGNS = {"+": 1, "-": -1, "−": -1, "–": -1, "minus": -1, "negative": -1}
 _RANGE_LINKS = frozenset(["-", "–", "to", "and", "or"])
-_WORD_STARTS = frozenset([*units.NUMBER_WORDS, *units.MULTIPLES, "hundred"])
-_BARE_SCALES = frozenset(["thousand", "million", "billion"])
+_BARE_SCALES = frozenset(["thousand", "million", "billion", "trillion"])
+_WORD_STARTS = _BARE_SCALES | {*units.NUMBER_WORDS, *units.MULTIPLES, "hundred", "dozen"}
+# What may stand before "a million", and how much of it that leaves.
+_PARTS = {("half",): 0.5, ("half", "of"): 0.5, ("quarter", "of"): 0.25}
 
 
 class Figure(msgspec.Struct, gc=False):
@@ -51,7 +53,7 @@ def read(text: str) -> Reading:
     for index, token in enumerate(tokens):
         if index < taken:
             continue
-        if token in _WORD_STARTS or token in _BARE_SCALES or token[-1].isdecimal():
+        if token in _WORD_STARTS or token[-1].isdecimal():
             figure = _figure_at(tokens, index, taken)
             if figure:
                 if figures and figure.start == taken + 1:
@@ -72,12 +74,15 @@ def parse_figure(text: str) -> Figure:
 def _figure_at(tokens: list[str], index: int, taken: int) -> Figure | None:
     token = tokens[index]
     if token in units.MULTIPLES:
+        if tokens[index + 1 : index + 2] == ["down"]:  # "doubled down" is a figure of speech
+            return None
         change = units.MULTIPLES[token]
         return Figure(abs(change), units.PERCENT, index, index + 1, sign=1 if change > 0 else -1)
     if token[0].isdecimal() or token[0] == ".":
         figure = Figure(_digits(token), units.COUNT, index, index + 1)
     elif token in units.NUMBER_WORDS or (token.isalpha() and tokens[index - 1 : index] == ["a"]):
         figure = _spelled_out(tokens, index)
+        _take_part(tokens, figure, taken)
     else:
         return None
 
@@ -122,6 +127,8 @@ def _spelled_out(tokens: list[str], start: int) -> Figure:
             room = 10 if units.NUMBER_WORDS[word] >= 20 else 0
         elif word == "hundred":
             group, room = (group or 1) * 100, 100
+        elif word == "dozen":
+            group, room = (group or 1) * 12, 0
         elif word in _BARE_SCALES:
             total, group, room = total + (group or 1) * units.SCALES[word], 0, 100
         elif word == "point" and number_follows:
@@ -133,6 +140,17 @@ def _spelled_out(tokens: list[str], start: int) -> Figure:
             break
         end += 1
     return Figure(total + group, units.COUNT, start, end)
+
+
+def _take_part(tokens: list[str], figure: Figure, taken: int) -> None:
+    """Reads "half a million" and "a quarter of a million" as the amounts that they are."""
+    article = figure.start - 1
+    if article <= taken or tokens[article] != "a" or tokens[figure.start] in units.NUMBER_WORDS:
+        return
+    for words, part in _PARTS.items():
+        start = article - len(words)
+        if start >= taken and tuple(tokens[start:article]) == words:
+            figure.value, figure.start = figure.value * part, start
 
 
 def _read_suffix(tokens: list[str], figure: Figure) -> None:
@@ -175,15 +193,17 @@ def _share_unit(tokens: list[str], first: Figure, second: Figure) -> None:
     """In "5 to 7 percent" and "EUR 5-7 million", each end borrows what only the other states."""
     link = tokens[first.end]
     before = tokens[first.start - 1] if first.start else ""
-    if link not in _RANGE_LINKS or first.is_year or second.is_year or before == "by":
+    if link not in _RANGE_LINKS or first.is_year or second.is_year:
         return
+    size = second.value / second.scale
+    if (before, link) == ("by", "to") and not first.value < size <= 2 * first.value:
+        return  # "by 300 to 4,200 tonnes" is a change and a level, not a range
     if link in ("and", "or") and before != "between":
         return
     if first.unit in units.CURRENCIES.values() and not second.unit:
         second.unit = first.unit
     elif not first.unit and tokens[second.start] not in units.CURRENCIES:
         first.unit = second.unit
-    size = second.value / second.scale
     if first.unit == second.unit and first.scale == 1 and size / 10 <= first.value <= size * 10:
         first.scale = second.scale
         first.value *= second.scale

@@ -2,17 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import msgspec
 
-from cilab.checks import units, values
-from cilab.checks.direction import direction_of
+from cilab.checks import values
+from cilab.checks.direction import direction_of, states_a_level
 from cilab.checks.echo import echoed_words
-from cilab.checks.figures import Figure, parse_figure, read
+from cilab.checks.figures import Figure, Reading, parse_figure, read
+from cilab.checks.markup import plain
 from cilab.checks.movement import DOWN, FLAT, UP
-from cilab.checks.tokens import spans, split_sentences
+from cilab.checks.phrases import folded as folded
+from cilab.checks.phrases import holds
+from cilab.checks.tokens import count_sentences, spans
+from cilab.checks.units import PERCENT
 from cilab.errors import LabError
 from cilab.escaping import one_line, plural
 
@@ -21,6 +25,7 @@ PATTERN_SECONDS = 1
 MENTIONS_READ = 200  # of one figure, in one output
 
 _BLANK = re.compile(r"[\s\u200b-\u200d\u2060\ufeff]+")
+_WORDS_WANTED = ("equals", "expected_category", "one_of", "mentions")
 _WENT = {UP: "went up", DOWN: "went down", FLAT: "stayed flat"}
 
 
@@ -30,6 +35,10 @@ class Answer(msgspec.Struct, gc=False):
     text: str
     source: str
     checks: dict[str, Any]
+    prose: str = ""  # the text without its markup, which is what most checks read
+
+    def __post_init__(self) -> None:
+        self.prose = plain(self.text)
 
 
 def equals(answer: Answer, expected: str) -> str | None:
@@ -39,44 +48,43 @@ def equals(answer: Answer, expected: str) -> str | None:
 
 
 def expected_category(answer: Answer, label: str) -> str | None:
-    if folded(answer.text) == folded(label):
+    if label_given(answer.text, {folded(label)}):
         return None
     return f'expected the label "{label}", got "{one_line(answer.text, 60)}"'
 
 
 def mentions(answer: Answer, phrases: list[str]) -> str | None:
-    text = folded(answer.text)
-    missing = [phrase for phrase in phrases if not _holds(text, phrase)]
+    found = set(_phrases_in(answer, phrases))
+    missing = [phrase for phrase in phrases if phrase not in found]
     return f"does not mention {_listed(missing)}" if missing else None
 
 
 def avoids(answer: Answer, phrases: list[str]) -> str | None:
-    text = folded(answer.text)
-    found = [phrase for phrase in phrases if _holds(text, phrase)]
+    found = _phrases_in(answer, phrases)
     return f"should not mention {_listed(found)}" if found else None
 
 
 def figure(answer: Answer, wanted: str) -> str | None:
-    if occurrences(answer.text, wanted):
+    if occurrences(answer.prose, wanted):
         return None
     reason, target = f'missing key figure: "{wanted}"', parse_figure(wanted)
-    for other in read(answer.text).figures:
-        if other.value == target.value and other.unit != target.unit:
-            start, end = span_of(answer.text, other)
-            return f'{reason}; "{one_line(answer.text[start:end], 40)}" has another unit'
+    for other in read(answer.prose).figures:
+        if other.value == target.value:
+            difference = "sign" if target.matches(other) else "unit"
+            return f'{reason}; "{_spelling(answer.prose, other)}" has another {difference}'
     return reason
 
 
 def max_words(answer: Answer, limit: int) -> str | None:
-    pieces = answer.text.split()
+    pieces = answer.prose.replace("—", " ").replace("--", " ").split()
     if len(pieces) <= limit:
         return None
-    count = sum(any(map(str.isalnum, piece)) for piece in pieces)  # a dash or bullet is no word
+    count = sum(any(map(str.isalnum, piece)) for piece in pieces)  # a lone mark is no word
     return f"too long: {count} words, limit {limit}" if count > limit else None
 
 
 def sentences(answer: Answer, expected: int) -> str | None:
-    count = len(split_sentences(answer.text))
+    count = count_sentences(answer.prose)
     return None if count == expected else f"has {plural(count, 'sentence')}, expected {expected}"
 
 
@@ -93,17 +101,17 @@ def matches(answer: Answer, pattern: str) -> str | None:
 
 
 def one_of(answer: Answer, allowed: list[str]) -> str | None:
-    if folded(answer.text) in map(folded, allowed):
+    if label_given(answer.text, set(map(folded, allowed))):
         return None
     return f'"{one_line(answer.text, 60)}" is not one of {_listed(allowed)}'
 
 
 def direction(answer: Answer, expected: str) -> str | None:
     wanted = answer.checks["figure"]
-    found = occurrences(answer.text, wanted)
+    found = occurrences(answer.prose, wanted)
     if not found:
         return None  # the figure check has already failed, and says why
-    reading = read(answer.text)
+    reading = read(answer.prose)
     stated = {direction_of(reading, occurrence) for occurrence in found}
     for way in _WENT:
         if way in stated and way != expected:
@@ -112,21 +120,10 @@ def direction(answer: Answer, expected: str) -> str | None:
 
 
 def no_invented_figures(answer: Answer, _: bool) -> str | None:
-    known: dict[float, dict[str, Figure]] = {}
-    for given in read(answer.source).figures:
-        known.setdefault(float(f"{given.value:.12g}"), {})[given.unit] = given
-    reading = read(answer.text)
-    for stated in reading.figures:
-        spelling = reading.tokens[stated.start : stated.end]
-        if spelling == ["one"] or spelling[0] in units.MULTIPLES:
-            continue  # "one of the shops" and "doubled" are wording, not new data
-        around = "".join(reading.tokens[max(stated.start - 1, 0) : stated.end + 1])
-        if re.fullmatch(r"\n?\d\d?[.)]", around) and stated.end + 1 < len(reading.tokens):
-            continue  # the number of an item in a list
-        same_size = known.get(float(f"{stated.value:.12g}"), {}).values()
-        if not any(given.matches(stated) or stated.matches(given) for given in same_size):
-            start, end = span_of(answer.text, stated)
-            return f'invented figure: "{answer.text[start:end]}" is not in the input'
+    from cilab.checks.invented import first_invented
+
+    if invented := first_invented(answer.prose, answer.source):
+        return f'invented figure: "{_spelling(answer.prose, invented)}" is not in the input'
     return None
 
 
@@ -156,7 +153,7 @@ def built_in_failures(answer: Answer, prompt: str) -> dict[str, str]:
     if not answer.text or _BLANK.fullmatch(answer.text):
         return {NON_EMPTY: "the output is empty"}
     failures = {}
-    if prompt and (echo := echoed_words(answer.text, prompt, answer.source)):
+    if prompt and (echo := echoed_words(answer.prose, prompt, _may_repeat(answer))):
         failures[NO_ECHO] = f'echoes the prompt: "{echo}"'
     for key, rule in RULES.items():
         if key in answer.checks and (reason := rule.check(answer, answer.checks[key])):
@@ -164,12 +161,41 @@ def built_in_failures(answer: Answer, prompt: str) -> dict[str, str]:
     return failures
 
 
+def _may_repeat(answer: Answer) -> list[str]:
+    """The texts whose words are no echo: the input, and whatever the case asks for."""
+    texts = [answer.source]
+    for key in _WORDS_WANTED:
+        if wanted := answer.checks.get(key):
+            texts += wanted if isinstance(wanted, list) else [wanted]
+    return texts
+
+
+def label_given(output: str, labels: Collection[str]) -> str | None:
+    """Which of the folded labels the output is, with or without its markup."""
+    label = folded(output)
+    if label not in labels:
+        label = folded(plain(output))
+    return label if label in labels else None
+
+
 def occurrences(text: str, wanted: str) -> list[Figure]:
+    """Each place where the text states the wanted figure."""
     target, reading = parse_figure(wanted), read(text)
     found = [figure for figure in reading.figures if target.matches(figure)][:MENTIONS_READ]
-    if target.sign < 0:
-        return [one for one in found if one.sign < 0 or direction_of(reading, one) == DOWN]
-    return found
+    if not found and target.unit == PERCENT:
+        from cilab.checks.proportions import proportions
+
+        found = [one for one in proportions(reading) if target.matches(one)][:MENTIONS_READ]
+    return [one for one in found if _signs_agree(target, one, reading)]
+
+
+def _signs_agree(target: Figure, stated: Figure, reading: Reading) -> bool:
+    """A change of -3% is also "fell 3%", but a level of -3% is not "fell to 3%"."""
+    if (target.sign < 0) == (stated.sign < 0):
+        return True
+    if states_a_level(reading, stated):
+        return False
+    return stated.sign < 0 or direction_of(reading, stated) == DOWN
 
 
 def span_of(text: str, figure: Figure) -> tuple[int, int]:
@@ -177,32 +203,15 @@ def span_of(text: str, figure: Figure) -> tuple[int, int]:
     return places[figure.start][0], places[figure.end - 1][1]
 
 
-def folded(text: str) -> str:
-    """Text without the differences that a reader would ignore: case, spacing, accent encoding."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).replace("’", "'")
-    return " ".join(text.casefold().split())
+def _spelling(text: str, figure: Figure) -> str:
+    start, end = span_of(text, figure)
+    return one_line(text[start:end], 40)
 
 
-def _holds(text: str, phrase: str) -> bool:
-    """Whole words only, so "rain" is not found in "train". A plural counts."""
-    phrase = folded(phrase)
-    if phrase.endswith("y") and _holds(text, f"{phrase[:-1]}ies"):
-        return True
-    at = text.find(phrase)
-    while at >= 0:
-        end = at + len(phrase)
-        starts = not (
-            at and text[at - 1].isalnum() and phrase[0].isalnum() and phrase[0] < "\u2e80"
-        )
-        if starts and not (phrase[-1].isalnum() and _WORD_GOES_ON.match(text, end)):
-            return True
-        at = text.find(phrase, at + 1)
-    return False
-
-
-# Scripts from U+2E80 up are written without spaces, so they have no word edges to respect.
-_WORD_GOES_ON = re.compile(r"(?!e?s\b|[\u2e80-\U0010ffff])[^\W_]")
+def _phrases_in(answer: Answer, phrases: list[str]) -> list[str]:
+    """Those that the answer holds. The markup is searched too, so that a case can ban it."""
+    texts = {folded(answer.prose), folded(answer.text)}
+    return [phrase for phrase in phrases if any(holds(text, phrase) for text in texts)]
 
 
 def _listed(phrases: list[str]) -> str:

@@ -1,6 +1,8 @@
-"""Splits text into the words, numbers and marks that the figure and direction readers walk."""
+"""Splits text into sentences, and into the words, numbers and marks that the checks walk."""
 
 import re
+
+from cilab.checks import abbreviations
 
 CURRENCY_CODES = "usd eur gbp jpy cny chf sek nok dkk cad aud nzd inr pln rub brl zar hkd sgd gbx"
 
@@ -17,15 +19,18 @@ _TOKEN = re.compile(
   | [-+−–](?<![\w%].)(?=[$€£¥₹]?\d)                             # a sign
   | [-–](?<=\s.)(?=\s)
   | [.!?](?![^\W_])
-  | [%$€£¥₹¢,;:()—↑↓▲▼\n]
+  | [%$€£¥₹¢,;:()—↑↓▲▼⬆⬇📈📉→×\n]
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 
-_ABBREVIATIONS = frozenset(
-    "inc corp co ltd plc vs approx est mr mrs ms dr st jan feb aug sept oct nov dec "
-    "a c e g i s u k".split()
-)
+# Marks that may end a sentence, with any quotes or brackets that they close.
+_STOP = r"""[.!?…]["”’')\]*_]{0,3}(?=\s|$)|[。！？]"""
+_BLANK_LINE_OR_LIST_ITEM = r"\n(?=[ \t\r]*\n|[ \t]*(?:[-*•]|\d\d?[.)])[ \t])"
+_NEARBY = 24  # characters, which is enough to hold the word on either side of a stop
+
+_SHORT_FORMS = abbreviations.LEADING | abbreviations.CLOSING | abbreviations.IN_NAMES
+_NEW_SUBJECTS = frozenset("it its they he she this however meanwhile".split())
 
 
 def tokenise(text: str) -> list[str]:
@@ -42,22 +47,50 @@ def spans(text: str) -> list[tuple[int, int]]:
 
 
 def ends_sentence(tokens: list[str], index: int) -> bool:
-    token = tokens[index]
-    if token == ".":
-        return tokens[index - 1] not in _ABBREVIATIONS
-    return token in ("!", "?")
+    """Whether the token ends a sentence. Tokens have no capitals, so this is the rougher test."""
+    if tokens[index] != ".":
+        return tokens[index] in ("!", "?")
+    word = tokens[index - 1]
+    following = tokens[index + 1] if index + 1 < len(tokens) else ""
+    if word in abbreviations.BEFORE_A_NUMBER and following[:1].isdecimal():
+        return False
+    is_initial = len(word) == 1 and word.isalpha() and not tokens[max(index - 2, 0)][-1].isdecimal()
+    return following in _NEW_SUBJECTS or not (is_initial or word in _SHORT_FORMS)
 
 
 def split_sentences(text: str) -> list[str]:
-    """A line of a list counts as a sentence, and so does text with no full stop."""
+    """The sentences of a text. A line of a list is one, and so is text with no full stop."""
     sentences, start = [], 0
-    breaks = r"""[.!?]["”’')*_]{0,3}(?=\s|$)|\n(?=[ \t\r]*\n|[ \t]*(?:[-*•]|\d\d?\.)[ \t])"""
-    for stop in re.finditer(breaks, text):
-        before = text[max(start, stop.start() - 8) : stop.start()]
-        word = re.split(r"[\s.(]", before)[-1].lower()
-        numbers_a_list = before.strip().isdigit() and stop.start() - start < 8
-        if stop.group() != "." or not (word in _ABBREVIATIONS or numbers_a_list):
+    for stop in re.finditer(f"{_STOP}|{_BLANK_LINE_OR_LIST_ITEM}", text):
+        before = text[max(start, stop.start() - _NEARBY) : stop.start()]
+        after = text[stop.end() : stop.end() + _NEARBY]
+        if stop.group() == "\n" or _is_an_end(before, stop.group(), after):
             sentences.append(text[start : stop.end()])
             start = stop.end()
     sentences.append(text[start:])
     return [sentence.strip() for sentence in sentences if any(map(str.isalnum, sentence))]
+
+
+def count_sentences(text: str) -> int:
+    """How many sentences a text has. A line such as "Here is a summary:" only introduces one."""
+    sentences = split_sentences(text)
+    return len(sentences) - sum(sentence.endswith(":") for sentence in sentences[:-1])
+
+
+def _is_an_end(before: str, stop: str, after: str) -> bool:
+    """Whether a stop ends its sentence, judged by the word on either side."""
+    word = re.split(r"""[\s(\["“*/—-]""", before)[-1].lower()
+    following = after.lstrip(' \t\n"“‘*')
+    next_word = re.split(r"[^\w.]", following)[0]
+    if stop != "." or word.endswith("."):  # as in '"Why?" he asked' and "and then... nothing"
+        return not (following[:1].islower() or following.startswith("("))
+    if re.fullmatch(r"\s*\d\d?", before) or word in abbreviations.LEADING:
+        return False
+    if word in abbreviations.BEFORE_A_NUMBER and next_word[:1].isdecimal():
+        return False
+    if word.lstrip("0123456789:") in abbreviations.CLOSING:
+        return next_word.istitle() and next_word.rstrip(".") not in abbreviations.GOES_ON
+    is_initials = re.fullmatch(r"(?:[^\W\d]{1,2}\.)*[^\W\d]", word)
+    if is_initials or word in abbreviations.IN_NAMES:
+        return next_word in abbreviations.OPENERS
+    return True

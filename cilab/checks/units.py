@@ -87,8 +87,8 @@ MULTIPLES = {
     word: change
     for change, words in {
         100: "doubled doubles doubling",
-        200: "tripled triples tripling trebled",
-        300: "quadrupled",
+        200: "tripled triples tripling trebled trebling",
+        300: "quadrupled quadruples quadrupling",
         -50: "halved halves halving",
     }.items()
     for word in words.split()

@@ -5,7 +5,7 @@ from collections import Counter
 
 import msgspec
 
-from cilab.checks.rules import JUDGE, folded
+from cilab.checks.rules import JUDGE, folded, label_given
 from cilab.errors import LabError
 from cilab.experiments.store import Experiment, Trial
 
@@ -96,9 +96,8 @@ class Results:
             self.tokens_in += trial.tokens_in
             self.tokens_out += trial.tokens_out
         if trial.case in self._labels:
-            given = "" if trial.error else folded(trial.output)
-            known = given in self._known_labels
-            self.confusion[self._labels[trial.case], given if known else OTHER_LABEL] += 1
+            given = None if trial.error else label_given(trial.output, self._known_labels)
+            self.confusion[self._labels[trial.case], given or OTHER_LABEL] += 1
 
     @staticmethod
     def _note_problems(case: CaseResult, problems: dict[str, str]) -> None:
