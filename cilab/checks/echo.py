@@ -69,7 +69,7 @@ def _telltale_runs(prompt: str) -> dict[str, set[tuple[str, ...]]]:
     """The runs of words that give an echo away, by their first word."""
     runs: dict[str, set[tuple[str, ...]]] = {}
     is_very_short = len(_words(tokenise(prompt))) < SHORTEST_ECHO
-    for passage in _instructions(prompt):
+    for passage in instructions(prompt):
         for sentence in (" ".join(passage), *passage):
             words = _words(tokenise(sentence))
             size = min(max((len(words) + 1) // 2, SHORTEST_ECHO), LONGEST_NEEDED)
@@ -80,7 +80,7 @@ def _telltale_runs(prompt: str) -> dict[str, set[tuple[str, ...]]]:
     return runs
 
 
-def _instructions(prompt: str) -> Iterator[list[str]]:
+def instructions(prompt: str) -> Iterator[list[str]]:
     """Each stretch of the prompt that is neither quoted nor an example, as sentences."""
     for unquoted in re.split(_QUOTED, prompt):
         passage: list[str] = []

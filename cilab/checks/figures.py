@@ -180,7 +180,7 @@ def _read_suffix(tokens: list[str], figure: Figure) -> None:
             figure.value, figure.end = figure.value / 100, figure.end + 1
     elif word in units.MILLIONS_OF:
         figure.value, figure.unit = figure.value * 1e6, units.MILLIONS_OF[word]
-    elif word in units.HUNDREDTHS_OF:
+    elif word in units.HUNDREDTHS_OF and (word, following) != ("p", "m"):  # 3 p.m.
         figure.value, figure.unit = figure.value / 100, units.HUNDREDTHS_OF[word]
     elif word in units.MEASURES:
         figure.unit = units.MEASURES[word]

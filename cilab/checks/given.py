@@ -97,6 +97,7 @@ def _longest_list(tokens: list[str]) -> int:
             commas, since_comma = commas + 1, 0
         elif token == "and" and commas:
             longest = max(longest, commas + (1 if since_comma == 1 else 2))
+            commas = 0
         elif since_comma > 6 or ends_sentence(tokens, index):
             commas = 0
     return longest

@@ -12,6 +12,7 @@ from cilab.checks.figures import Figure, Reading, read
 from cilab.checks.given import Given, counted_nouns
 from cilab.checks.markup import plain
 from cilab.checks.proportions import proportions
+from cilab.checks.tokens import token_at
 from cilab.checks.units import COUNT
 
 MOST_COUNTED = 10  # a summary does not count further than this for itself
@@ -66,7 +67,7 @@ def _is_supported(reading: Reading, figure: Figure, given: Given) -> bool:
     low, high = _what_it_may_stand_for(tokens, figure)
     for unit in _units_that_fit(figure, given):
         # Only a like amount is rounded: "about 40 staff" does not come from "42 days".
-        if unit == figure.unit and given.has_between(low, high, unit):
+        if (unit == figure.unit or figure.scale > 1) and given.has_between(low, high, unit):
             return True
         if given.has_between(figure.value, figure.value, unit):
             return True
@@ -76,8 +77,8 @@ def _is_supported(reading: Reading, figure: Figure, given: Given) -> bool:
 def _is_wording(tokens: list[str], figure: Figure) -> bool:
     """Whether a number is no data: "one of the shops", "in 20 words", "(2)", the end of "3:00"."""
     spelling = tokens[figure.start : figure.end]
-    before = tokens[figure.start - 1] if figure.start else ""
-    after = tokens[figure.end] if figure.end < len(tokens) else ""
+    before = token_at(tokens, figure.start - 1)
+    after = token_at(tokens, figure.end)
     if figure.unit == COUNT and after in _OF_THE_SUMMARY:
         return True
     if figure.unit == COUNT and figure.value <= 5 and after == ")" and before in "(:;,.":
@@ -110,10 +111,11 @@ def _what_it_may_stand_for(tokens: list[str], figure: Figure) -> tuple[float, fl
     digits, exponent = f"{value:.11e}".split("e")
     significant = len(digits.replace(".", "").rstrip("0"))
     step = 10.0 ** (int(exponent) - significant + 1)  # 1,000 for 78,000
+    bound = min(0.999 * step, BOUND * value)  # 160 is not "nearly 170"
     if hedge is _OVER:
-        return value, value + min(step, BOUND * value)
+        return value, value + bound
     if hedge is _UNDER:
-        return value - min(step, BOUND * value), value
+        return value - bound, value
     if hedge is _ABOUT:
         slack = min(step / 2, ROUGH * value)
     elif significant > 1 and (step < 1 or value >= 1000):
@@ -146,7 +148,7 @@ def _proportion_fits(tokens: list[str], figure: Figure, given: Given) -> bool:
     elif hedge is _OVER:
         below, above = 0, (2 * BOUND if figure.sign > 0 else BOUND) * size
     elif hedge is _UNDER:
-        below, above = BOUND * size * 0.8, 0
+        below, above = BOUND * size, 0
     if given.has_between(figure.value - below, figure.value + above, units.PERCENT):
         return True
     # The input may use the same words in a way that is not read as a proportion.

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
+MAX_PARSED = 100_000  # characters; parsing more could outlast a trial
 WRAPPED_LINE = 60  # characters; a shorter line was ended on purpose
 
 # Text with neither of these is already plain. The underscore of snake_case is no mark.
@@ -37,7 +38,10 @@ def plain(text: str) -> str:
         text = _OTHER_BULLET.sub(r"\1- ", text.translate(_SIMPLER))
     if not (_MARK.search(text) or _LIST_START.match(text)):
         return text
-    text = _BLOCK_TAG.sub("\n\n", _INLINE_TAG.sub("", text))
+    if len(text) > MAX_PARSED:
+        start = text[:MAX_PARSED].rpartition(" ")[0]
+        return plain(start) + text[len(start) :]
+    text = _BLOCK_TAG.sub("\n\n", _INLINE_TAG.sub("", text)).replace("->", "→")
     blocks = [(words, is_heading) for words, is_heading in _blocks(text) if words]
     lines = []
     for position, (words, is_heading) in enumerate(blocks, 1):
@@ -51,7 +55,7 @@ def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     # Models indent lists as they please, and "[1]: text" is text to be read.
-    return MarkdownIt("js-default").disable(["code", "reference"])
+    return MarkdownIt("js-default", {"maxNesting": 30}).disable(["code", "reference"])
 
 
 def _blocks(text: str) -> Iterator[tuple[str, bool]]:

@@ -4,11 +4,11 @@ UP, DOWN, FLAT = "up", "down", "flat"
 OPPOSITE = {UP: DOWN, DOWN: UP, FLAT: UP}
 
 
-def _words(text: str) -> frozenset[str]:
+def split(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _inflected(verbs: str) -> set[str]:
+def inflected(verbs: str) -> set[str]:
     """Regular forms. The few non-words that this also makes never occur in text."""
     forms = set()
     for verb in verbs.split():
@@ -18,101 +18,121 @@ def _inflected(verbs: str) -> set[str]:
     return forms
 
 
-def _by_direction(up: set[str] | frozenset[str], down: set[str] | frozenset[str]) -> dict[str, str]:
+def by_direction(up: set[str] | frozenset[str], down: set[str] | frozenset[str]) -> dict[str, str]:
     return dict.fromkeys(up, UP) | dict.fromkeys(down, DOWN)
 
 
 # Whether these are up or down depends on what is measured: an improving loss gets smaller.
-JUDGEMENTS = _by_direction(
-    _inflected("improve improvement") | {"better"},
-    _inflected("worsen deteriorate deterioration") | {"worse"},
+JUDGEMENTS = by_direction(
+    inflected("improve improvement") | {"better"},
+    inflected("worsen deteriorate deterioration") | {"worse"},
 )
-BETTER_WHEN_LOWER = _words(
+BETTER_WHEN_LOWER = split(
     "loss losses deficit debt cost costs expenses wait waits waiting delays unemployment churn "
-    "complaints errors latency emissions"
+    "complaints errors latency emissions deaths crime pollution congestion inflation"
 )
 
 # These may stand after their figure: "12% higher", "a 12% fall".
-NOUNS_AND_COMPARATIVES = _by_direction(
-    _words(
+NOUNS_AND_COMPARATIVES = by_direction(
+    split(
         "up higher more greater larger bigger longer above ahead dearer stronger increase "
         "increases rise rises growth gain gains jump surge climb boost hike raise uptick upturn "
-        "uplift lift expansion improvement spike leap advance rebound rally upswing upward ↑ ▲"
+        "uplift lift expansion improvement spike leap advance rebound rally upswing upward bump "
+        "pricier costlier busier ↑ ▲ ⬆ 📈 🔺"
     ),
-    _words(
+    split(
         "down lower less fewer smaller shorter below behind cheaper weaker decrease decreases "
         "fall falls drop drops decline declines reduction reductions cut cuts dip slump slide "
-        "plunge downturn downtick contraction loss shrinkage slowdown tumble downward ↓ ▼"
+        "plunge downturn downtick contraction loss shrinkage slowdown tumble downward lighter "
+        "rarer quieter ↓ ▼ ⬇ 📉 🔻"
     ),
 )
 # These say nothing of change unless they follow a figure: "more staff", "a net loss".
-ONLY_AFTER_A_FIGURE = _words(
+ONLY_AFTER_A_FIGURE = split(
     "more less greater larger bigger smaller longer shorter above below ahead behind loss "
-    "stronger weaker"
+    "stronger weaker lighter busier quieter rarer"
 )
 
 MOVES = (
-    _by_direction(
-        _inflected(
+    by_direction(
+        inflected(
             "increase rise grow gain jump surge soar climb boost hike raise lift expand spike leap "
             "advance rebound recover widen swell strengthen accelerate rocket skyrocket add "
-            "balloon appreciate lengthen escalate upgrade bolster mushroom quicken heighten enlarge"
+            "balloon appreciate lengthen escalate upgrade bolster mushroom quicken heighten enlarge "
+            "deepen"
         )
-        | _words("rose risen grew grown leapt rallied upped firmed extra additional upwards"),
-        _inflected(
+        | split(
+            "rose risen grew grown leapt rallied upped firmed exploded extra additional upwards"
+        ),
+        inflected(
             "decrease fall drop decline reduce cut dip slump slide plunge plummet tumble sink "
             "shrink slip narrow ease lower weaken slow slash trim shed lose dive dwindle diminish "
             "retreat collapse sag soften shorten depreciate lessen erode crater downgrade wipe pare "
-            "curb cool nosedive shave recede ebb wane deplete skid decelerate downsize curtail"
+            "curb cool nosedive shave recede ebb wane deplete skid decelerate downsize curtail "
+            "dent squeeze drain eliminate depress dampen"
         )
-        | _words(
-            "fell fallen slid sank sunk shrank shrunk lost contracted crashed tanked axed downwards"
+        | split(
+            "fell fallen slid sank sunk shrank shrunk lost contracted crashed tanked axed axes axing "
+            "moderated downwards"
         ),
     )
     | {word: way for word, way in NOUNS_AND_COMPARATIVES.items() if word not in ONLY_AFTER_A_FIGURE}
     | JUDGEMENTS
-    | dict.fromkeys(_words("doubled doubles doubling double tripled triple trebled quadrupled"), UP)
-    | dict.fromkeys(_words("halved halves halving halve"), DOWN)
+    | dict.fromkeys(split("doubled doubles doubling double tripled triple trebled quadrupled"), UP)
+    | dict.fromkeys(split("halved halves halving halve"), DOWN)
     | dict.fromkeys(
-        _words(
+        split(
             "flat unchanged steady stable static constant unmoved unaltered stagnant frozen froze "
             "freeze plateaued stalled stagnated stabilised stabilized steadied flatlined same "
-            "maintained maintains reaffirmed reaffirms identical stuck"
-        ),
+            "maintained maintains reaffirmed reaffirms identical stuck freezes freezing"
+        )
+        | inflected("plateau stall stagnate stabilise stabilize flatline"),
         FLAT,
     )
 )
 
 # Flat only when nothing else gives a direction: "stayed at 4%", but "stayed 4% lower".
-STAYING = _inflected("remain stay hold keep maintain match") | {"held", "kept", "still"}
-CHANGE = _inflected("change move budge") | {"movement", "difference"}
-BACK_VERBS = _inflected("scale pull roll dial")  # down, when "back" follows
-NEGATIONS = _words("zero not no never neither nor without failed cannot")
-BARELY = _words("little barely hardly scarcely")
+STAYING = inflected("remain stay hold keep maintain match retain hover stick") | split(
+    "held kept still"
+)
+# These say so only before "at": "left the rate at 4%".
+STAYING_AT = inflected("pause lock fix peg sustain continue") | split("left leaves pat consistent")
+CHANGE = inflected("change move budge") | {"movement", "difference"}
+TWO_WORD_MOVES = (
+    {(verb, "back"): DOWN for verb in inflected("scale pull roll dial")}
+    | {(verb, "back"): UP for verb in inflected("bounce roar") | {"sprang"}}
+    | {(verb, "off"): DOWN for verb in inflected("lay tail") | {"laid"}}
+    | {(verb, "off"): FLAT for verb in inflected("level")}
+    | {("in", "line"): FLAT, ("on", "par"): FLAT}
+)
+NEGATIONS = split("zero not no never neither nor without failed cannot")
+BARELY = split("little barely hardly scarcely")
 
-PARTICLE_VERBS = _inflected(
-    "edge move inch tick push drive step mark bump scale ramp trend"
-) | _words("went go goes gone going crept shot drove brought bring put sent")
-NOT_A_PARTICLE_AFTER = _inflected(
-    "make set sign take open back follow end wind break shut"
-) | _words("made took taken broke broken")
+PARTICLE_VERBS = inflected(
+    "edge move inch tick push drive step mark bump scale ramp trend nudge creep shoot send bring"
+) | split("went go goes gone going crept shot drove brought driven put sent")
+NOT_A_PARTICLE_AFTER = inflected("make set sign take open back follow end wind break shut") | split(
+    "made took taken broke broken"
+)
 
-HEDGES = _words(
+HEDGES = split(
     "a an the about around roughly approximately approx nearly almost some just only over under "
     "than more less least record further another massive whopping modest slight slightly sharply "
-    "steeply strongly modestly marginally significantly substantially estimated total new"
+    "steeply strongly modestly marginally significantly substantially estimated total new "
+    "healthy solid impressive staggering mere notable significant substantial"
 )
-LINKS = _words("by to of at from")
-DETERMINERS = _words(
+LINKS = split("by to of at from")
+DETERMINERS = split(
     "a an the its their this that sharp strong steep slight big small continued steady significant"
 )
-CAUSE_MARKERS = _words(
+CAUSE_MARKERS = split(
     "despite amid after following on because due thanks owing driven helped reflecting as with "
     "through since when"
 )
-CONTRASTS = _words("; but while whilst whereas although though however meanwhile yet")
-COMPARISONS = _words("from compared versus vs against")
-STATING_VERBS = _words(
+SCENE_SETTERS = split("despite amid after following because due thanks owing ending defying")
+CONTRASTS = split("; but while whilst whereas although though however meanwhile yet")
+COMPARISONS = split("from compared versus vs against")
+STATING_VERBS = split(
     "was were is are totalled totaled totals amounted stood reached came had has have reported "
     "posted employs"
 )

@@ -5,6 +5,7 @@ Each is given as a percentage. A multiple is the rise that it means, so "threefo
 
 from cilab.checks import movement, units
 from cilab.checks.figures import Figure, Reading
+from cilab.checks.tokens import token_at
 
 _PARTS = {
     word: size
@@ -36,7 +37,7 @@ def proportions(reading: Reading) -> list[Figure]:
 
 
 def _from_word(tokens: list[str], index: int) -> Figure | None:
-    word, before, after = tokens[index], _at(tokens, index - 1), _at(tokens, index + 1)
+    word, before, after = tokens[index], token_at(tokens, index - 1), token_at(tokens, index + 1)
     if word in _SYMBOLS:
         return _share(_SYMBOLS[word], index, index + 1)
     if word in _FOLDS:
@@ -57,7 +58,7 @@ def _from_word(tokens: list[str], index: int) -> Figure | None:
     if parts and 0 < taken < parts and (taken > 1) == word.endswith("s"):
         # "A third year" and "three quarters in a row" are no shares.
         is_a_share = after == "of" or after in _COMPARING or word in ("thirds", "fifths")
-        if is_a_share or _at(tokens, index - 2) in _BEFORE_A_SHARE:
+        if is_a_share or token_at(tokens, index - 2) in _BEFORE_A_SHARE:
             return _share(taken / parts, index - 1, index + 1)
     return None
 
@@ -66,7 +67,7 @@ def _from_number(reading: Reading, position: int) -> Figure | None:
     tokens, number = reading.tokens, reading.figures[position]
     if number.unit or number.is_year:
         return None
-    word, following = _at(tokens, number.end), _at(tokens, number.end + 1)
+    word, following = token_at(tokens, number.end), token_at(tokens, number.end + 1)
     if word in ("fold", "x", "×") and not following[:1].isdecimal():
         return _multiple(number.value, number.start, number.end + 1)
     if word == "times" and following in _WHAT_IS_MULTIPLIED and following != "in":
@@ -86,7 +87,3 @@ def _share(fraction: float, start: int, end: int) -> Figure:
 
 def _multiple(times: float, start: int, end: int) -> Figure:
     return Figure(100 * abs(times - 1), units.PERCENT, start, end, sign=1 if times > 1 else -1)
-
-
-def _at(tokens: list[str], index: int) -> str:
-    return tokens[index] if 0 <= index < len(tokens) else ""

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from cilab.checks import values
-from cilab.checks.direction import direction_of, states_a_level
+from cilab.checks.direction import direction_of, stated_direction, states_a_level
 from cilab.checks.echo import echoed_words
 from cilab.checks.figures import Figure, Reading, parse_figure, read
 from cilab.checks.markup import plain
@@ -112,7 +112,11 @@ def direction(answer: Answer, expected: str) -> str | None:
     if not found:
         return None  # the figure check has already failed, and says why
     reading = read(answer.prose)
-    stated = {direction_of(reading, occurrence) for occurrence in found}
+    stated = {stated_direction(reading, occurrence) for occurrence in found}
+    if stated == {None}:
+        from cilab.checks.implied import implied_direction
+
+        stated = {implied_direction(reading, occurrence) for occurrence in found}
     for way in _WENT:
         if way in stated and way != expected:
             return f'wrong direction: says "{wanted}" {_WENT[way]}, but it {_WENT[expected]}'

@@ -19,7 +19,7 @@ _TOKEN = re.compile(
   | [-+−–](?<![\w%].)(?=[$€£¥₹]?\d)                             # a sign
   | [-–](?<=\s.)(?=\s)
   | [.!?](?![^\W_])
-  | [%$€£¥₹¢,;:()—↑↓▲▼⬆⬇📈📉→×\n]
+  | [%$€£¥₹¢,;:()—↑↓▲▼⬆⬇📈📉🔺🔻→×\n]
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -46,15 +46,21 @@ def spans(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in _TOKEN.finditer(text)]
 
 
+def token_at(tokens: list[str], index: int) -> str:
+    """The token, or "" beyond either end."""
+    return tokens[index] if 0 <= index < len(tokens) else ""
+
+
 def ends_sentence(tokens: list[str], index: int) -> bool:
     """Whether the token ends a sentence. Tokens have no capitals, so this is the rougher test."""
     if tokens[index] != ".":
         return tokens[index] in ("!", "?")
     word = tokens[index - 1]
-    following = tokens[index + 1] if index + 1 < len(tokens) else ""
+    following = token_at(tokens, index + 1)
     if word in abbreviations.BEFORE_A_NUMBER and following[:1].isdecimal():
         return False
-    is_initial = len(word) == 1 and word.isalpha() and not tokens[max(index - 2, 0)][-1].isdecimal()
+    is_a_unit = token_at(tokens, index - 2)[-1:].isdecimal()  # the "m" of "£2m."
+    is_initial = len(word) == 1 and word.isalpha() and not is_a_unit
     return following in _NEW_SUBJECTS or not (is_initial or word in _SHORT_FORMS)
 
 

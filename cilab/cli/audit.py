@@ -9,7 +9,7 @@ from cilab.cli import options as shared
 from cilab.cli.output import say
 from cilab.errors import LabError
 from cilab.escaping import one_line, plural
-from cilab.experiments.audit import Finding, audit, without_judge
+from cilab.experiments.audit import AuditResult, audit, without_judge
 from cilab.experiments.audit_answers import REMEDIES, example_of
 from cilab.experiments.suite import load_suite, project_root
 from cilab.experiments.targets import load_target
@@ -71,7 +71,7 @@ def _listed(ids: list[str]) -> str:
     return ", ".join(ids[:SHOWN]) + (f" and {len(ids) - SHOWN} more" if ids[SHOWN:] else "")
 
 
-def _data(findings: list[Finding]) -> list[dict[str, object]]:
+def _data(findings: list[AuditResult]) -> list[dict[str, object]]:
     return [
         {
             "case": one.case,

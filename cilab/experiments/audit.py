@@ -9,7 +9,9 @@ from cilab.experiments.guard import guarded
 from cilab.experiments.suite import Suite
 
 
-class Finding(msgspec.Struct):
+class AuditResult(msgspec.Struct):
+    """How one case judged one made-up answer."""
+
     case: str
     answer: AuditAnswer
     failures: dict[str, str]
@@ -19,10 +21,10 @@ class Finding(msgspec.Struct):
         return self.answer.good == bool(self.failures)
 
 
-def audit(suite: Suite, prompt: str) -> list[Finding]:
+def audit(suite: Suite, prompt: str) -> list[AuditResult]:
     with guarded():
         return [
-            Finding(case.id, answer, suite.failures(case, answer.text, prompt))
+            AuditResult(case.id, answer, suite.failures(case, answer.text, prompt))
             for case in suite.cases
             for answer in answers_for(case, prompt)
         ]

@@ -7,7 +7,10 @@ import msgspec
 
 from cilab.checks import movement, units
 from cilab.checks.direction import direction_of
+from cilab.checks.echo import instructions
 from cilab.checks.figures import Figure, read
+from cilab.checks.invented import first_invented
+from cilab.checks.markup import plain
 from cilab.checks.movement import DOWN, FLAT, UP
 from cilab.checks.rules import occurrences, span_of
 from cilab.checks.tokens import spans, split_sentences
@@ -39,6 +42,8 @@ _PAST_VERBS = {
     UP: "rose increased climbed grew jumped surged soared".split(),
     DOWN: "fell decreased dropped declined slipped shrank plunged".split(),
 }
+_COMPARATIVES = {UP: "higher", DOWN: "lower"}
+_NOUNS = {UP: "increase", DOWN: "decrease"}
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
 
@@ -55,38 +60,31 @@ def example_of(case: Case) -> str:
 
 
 def answers_for(case: Case, prompt: str, *, unseen: bool = False) -> list[AuditAnswer]:
-    """`unseen` invents a figure that the audit never shows, so no check can be fitted to it."""
-    text = example_of(case)
-    if not text:
+    """The case's example, its good rewordings, and the bad answers that can be made from it.
+
+    `unseen` invents a figure that the audit never shows, so no check can be fitted to it.
+    """
+    example = example_of(case)
+    if not example:
         return []
+    text = plain(example) or example
     stem = text.rstrip(".!? ")
-    good = {EXAMPLE: text}
-    bad = {}
-    if figure := _key_figure(case, text):
-        start, end = span_of(text, figure)
-        head, tail = text[:start], text[end:]
-        bad["figure dropped"] = re.sub(r" (?:by|to|at|of)$", "", head.rstrip()) + tail
-        bad["figure changed"] = head + _spelled(figure.value + 3 * figure.scale, figure) + tail
-        bad["figure rescaled"] = head + _spelled((figure.value or 1) * 10, figure) + tail
-        good["figure respelled"] = (
-            head
-            + _spelled(figure.value, figure, "%" in text[start:end] or text[start] in "$€£")
-            + tail
-        )
+    figure = _key_figure(case, text)
+    good = {EXAMPLE: example}
+    bad: dict[str, str] = {}
+    if figure:
+        bad |= _with_wrong_figures(text, figure)
+        good["figure respelled"] = _respelled(text, figure)
         bad["direction reversed"], good["another verb"] = _with_other_verbs(text, figure)
     if figure or len(stem.split()) > 3:
-        known = {given.value for given in read(case.input).figures}
-        unheard_of = next(number for number in count(63 if unseen else 47) if number not in known)
-        bad[INVENTED] = (
-            f"{stem} in {unheard_of} towns." if unseen else f"{stem} across {unheard_of} sites."
-        )
+        bad[INVENTED] = f"{stem} {_invention(case.input, unseen)}."
     if cause := CAUSE.search(text, span_of(text, figure)[1] if figure else 1):
         news = text[: cause.start()].rstrip(",; ")
         bad[CAUSE_DROPPED] = f"{news}{text[cause.end() :]}"
         if cause.end() >= len(stem) and len(split_sentences(text)) == 1:
             good["cause first"] = f"{cause[0][0].upper()}{cause[0][1:]}: {news}."
     if prompt.strip():
-        bad["prompt echoed"] = f"{' '.join(prompt.split()[:12])} {text}"
+        bad["prompt echoed"] = f"{_opening_of(prompt)} {text}"
     bad["padded"] = text + _PADDING
     bad[CUT_OFF] = f"{stem}, and the"
     return [
@@ -95,6 +93,36 @@ def answers_for(case: Case, prompt: str, *, unseen: bool = False) -> list[AuditA
         for kind, answer in answers.items()
         if answer and (answer != text or kind == EXAMPLE)
     ]
+
+
+def _with_wrong_figures(text: str, figure: Figure) -> dict[str, str]:
+    start, end = span_of(text, figure)
+    head, tail = text[:start], text[end:]
+    return {
+        "figure dropped": re.sub(r" (?:by|to|at|of)$", "", head.rstrip()) + tail,
+        "figure changed": head + _spelled(figure.value + 3 * figure.scale, figure) + tail,
+        "figure rescaled": head + _spelled((figure.value or 1) * 10, figure) + tail,
+    }
+
+
+def _respelled(text: str, figure: Figure) -> str:
+    """The text with its figure's symbol put in words, or its words as a symbol."""
+    start, end = span_of(text, figure)
+    has_a_symbol = "%" in text[start:end] or text[start] in "$€£"
+    return text[:start] + _spelled(figure.value, figure, in_words=has_a_symbol) + text[end:]
+
+
+def _invention(source: str, unseen: bool) -> str:
+    """A phrase with a figure that nothing in the source supports."""
+    phrase, first = ("in {} towns", 63) if unseen else ("across {} sites", 47)
+    phrases = (phrase.format(number) for number in count(first))
+    return next(one for one in phrases if first_invented(one, source))
+
+
+def _opening_of(prompt: str) -> str:
+    """The first words of the prompt's instructions. To repeat one of its examples is no echo."""
+    sentences = (sentence for passage in instructions(prompt) for sentence in passage)
+    return " ".join(" ".join(sentences).split()[:12])
 
 
 def _key_figure(case: Case, text: str) -> Figure | None:
@@ -131,15 +159,16 @@ def _with_other_verbs(text: str, figure: Figure) -> tuple[str, str]:
     if way == FLAT:
         if nearest > figure.start:
             return f"{text[:start]}up{text[end:]}", ""
-        helped = nearest and tokens[nearest - 1] in movement.STAYING | movement.STATING_VERBS
-        head, tail = text[: places[nearest - bool(helped)][0]], text[places[figure.start][0] :]
+        if nearest and tokens[nearest - 1] in movement.STAYING | movement.STATING_VERBS:
+            nearest -= 1  # "remained unchanged" is replaced whole
+        head, tail = text[: places[nearest][0]], text[places[figure.start][0] :]
         return f"{head}rose to {tail}", f"{head}stayed flat at {tail}"
+    head, tail = text[:start], text[end:]
     other = movement.OPPOSITE[way]
     if word in _PAST_VERBS[way] or word.endswith("ed"):
         synonym = next(verb for verb in _PAST_VERBS[way] if verb != word)
-        return text[:start] + _PAST_VERBS[other][0] + text[end:], text[:start] + synonym + text[
-            end:
-        ]
-    forms = {UP: ("up", "higher", "increase"), DOWN: ("down", "lower", "decrease")}
-    form = 0 if word == way else 1 if word.endswith("er") else 2
-    return text[:start] + forms[other][form] + text[end:], ""
+        return head + _PAST_VERBS[other][0] + tail, head + synonym + tail
+    if word == way:
+        return head + other + tail, ""
+    opposites = _COMPARATIVES if word.endswith("er") else _NOUNS
+    return head + opposites[other] + tail, ""

@@ -1,6 +1,7 @@
 """The three formats of a cases file: a JSON list, JSON Lines and CSV."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -70,11 +71,28 @@ def _json(text: str, name: str, first_line: int) -> Any:
             json.dumps(value, ensure_ascii=False).encode()  # half an emoji could not be stored
         return value
     except json.JSONDecodeError as error:
-        raise LabError(
-            f"{name}, line {first_line + error.lineno - 1}: not valid JSON ({error.msg}). "
-            "Look for a missing or extra comma, quote or bracket; true is in lower case."
-        ) from None
+        where = f"{name}, line {first_line + error.lineno - 1}"
+        raise LabError(f"{where}: {_why_not_json(name, text, error.pos, error.msg)}") from None
     except RecursionError:
         raise LabError(f"{name}: the JSON is nested too deeply. Flatten it.") from None
     except ValueError as error:
         raise LabError(f"{name}: {error}. Remove one.") from None
+
+
+def _why_not_json(name: str, text: str, position: int, problem: str) -> str:
+    """What is wrong with the file, and what to do: it may not be meant as JSON at all."""
+    lines = (line.strip() for line in text.split("\n", 100))
+    first = next((line for line in lines if line and not line.startswith("#")), "")
+    formats = "a JSON list (.json), JSON Lines (.jsonl) or CSV (.csv)"
+    if name.lower().endswith((".yaml", ".yml")) or re.match(r"---|- |\w+:(?:\s|$)", first):
+        return f"this is YAML, which cilab does not read. Save the cases as {formats}."
+    if text.startswith(("//", "/*", "#"), position):
+        return 'JSON has no comments. Put the remark in its case, under "notes".'
+    if not first.startswith(("[", "{")):
+        return f"this is not JSON. A cases file is {formats}, and its name must end to match."
+    if first.startswith("{") and first.endswith("}") and text.startswith("{", position):
+        return "each case must have a line to itself, in a file whose name ends in .jsonl."
+    return (
+        f"not valid JSON ({problem}). "
+        "Look for a missing or extra comma, quote or bracket; true is in lower case."
+    )

@@ -16,8 +16,10 @@ MAX_CASES = 200_000
 MAX_NESTING = 20
 MAX_ID_LENGTH = 200
 FIELDS = ("id", "input", "input_file", "example")
+REMARKS = ("notes", "metadata")  # for people and other tools: they change no result
 
 _CLEANERS = {key: rule.clean for key, rule in RULES.items()} | {JUDGE: values.text}
+_BUILT_IN_KEYS = dict.fromkeys([*_CLEANERS, *FIELDS, *REMARKS])
 
 
 class Case(msgspec.Struct, omit_defaults=True, gc=False):
@@ -57,14 +59,14 @@ def parse_case(
         raise LabError('a case must be an object, such as {"input": "…", "max_words": 25}.')
     fields, checks = {}, {}
     for key, value in record.items():
-        if key not in _CLEANERS and key not in FIELDS and key not in custom:
+        if key not in _BUILT_IN_KEYS and key not in custom:
             key = _known_spelling(key, record, custom)
         try:
             if key in _CLEANERS:
                 checks[sys.intern(key)] = _CLEANERS[key](value)
             elif key in FIELDS:
                 fields[key] = values.text(value)
-            else:
+            elif key in custom:
                 checks[key] = _custom_value(value)
         except ValueError as error:
             raise LabError(f'"{key}" {error}.') from None
@@ -85,14 +87,14 @@ def parse_case(
 
 
 def _known_spelling(key: str, record: dict[str, Any], custom: Collection[str]) -> str:
-    known = {name.lower(): name for name in (*_CLEANERS, *FIELDS, *custom)}
+    known = {name.lower(): name for name in (*_BUILT_IN_KEYS, *custom)}
     tidy = known.get("_".join(key.lower().split()))
     if tidy is None:
         hint = did_you_mean(key.lower(), known.values())
-        own = " A check of your own must first be a function in my_checks.py." * hint.startswith(
-            "Use"
+        raise LabError(
+            f'unknown key "{key[:60]}". {hint} A remark goes under "notes" or "metadata", '
+            "and a check of your own must first be a function in my_checks.py."
         )
-        raise LabError(f'unknown key "{key[:60]}". {hint}{own}')
     if sum(other.lower().split() == key.lower().split() for other in record) > 1 or tidy in record:
         raise LabError(f'it has "{tidy}" twice. Remove one.')
     return tidy

@@ -1,5 +1,6 @@
 """Turns an output that a person calls bad into a new case."""
 
+import codecs
 import heapq
 from pathlib import Path
 from random import Random
@@ -41,13 +42,10 @@ def new_record(suite: Suite, case: Case, trial: Trial, wanted: Record, prompt: s
     for key in CUMULATIVE & wanted.keys() & case.checks.keys():
         record[key] = case.checks[key] + wanted[key].split(LIST_JOINER)
     new = parse_case(record, 0, input_reader(suite.path, suite.root), suite.custom)
-    if JUDGE not in wanted and not suite.failures(without_judge([new])[0], trial.output, prompt):
+    (offline,) = without_judge([new])
+    if JUDGE not in wanted and not suite.failures(offline, trial.output, prompt):
         raise LabError("These checks still accept that output. Add one that it fails.")
-    if (
-        not new.example
-        and case.example
-        and not suite.failures(without_judge([new])[0], case.example, prompt)
-    ):
+    if not new.example and case.example and not suite.failures(offline, case.example, prompt):
         new.example = case.example
     return source | new.checks | ({"example": new.example} if new.example else {})
 
@@ -65,6 +63,9 @@ def add_case(suite: Suite, origin: str, record: Record) -> str:
         parse_cases(str(path), updated, read_input, suite.custom)
         # Without its byte-order mark, Excel would misread the accents in the file.
         saved = files.read_bytes(path, MAX_FILE_BYTES)
-        mark = "\ufeff" * saved.startswith(b"\xef\xbb\xbf")
-        files.write(path, mark + (updated.replace("\n", "\r\n") if b"\r\n" in saved else updated))
+        if saved.startswith(codecs.BOM_UTF8):
+            updated = f"\ufeff{updated}"
+        if b"\r\n" in saved:
+            updated = updated.replace("\n", "\r\n")
+        files.write(path, updated)
     return case_id

@@ -26,6 +26,8 @@ SAVED_AS = {
     "bom.json": "\ufeff" + json.dumps([CASE], indent=1).replace("\n", "\r\n"),
     "keys.json": json.dumps([{f" {key.upper()} ": value for key, value in CASE.items()}]),
     "blank.jsonl": f"\n{json.dumps(CASE)}\r\n\r\n",
+    "remarks.json": json.dumps([CASE | {"notes": "", "Metadata": {"tags": ["café"], "by": None}}]),
+    "remarks.csv": f"{HEADER},Notes,metadata\n{ROW},From the first week,3",
     "plain.csv": f"{HEADER}\n{ROW}",
     "EXCEL.CSV": f"\ufeffMy cases;;;;\r\n\r\n{HEADER.title().replace('_', ' ')}\r\n{ROW}.0\r\n;;;;\r\n".replace(
         ",", ";"
@@ -81,6 +83,13 @@ def test_a_bad_case_is_named_with_its_remedy(change, message):
         ("c.csv", HEADER, "holds no cases"),
         ("c.json", '[\n{"input": "x"},\n]', "not valid JSON"),
         ("c.jsonl", f"{json.dumps(CASE)}\n{{oops", "line 2"),
+        ("c.yaml", "- input: x\n  equals: y", "this is YAML"),
+        ("c.json", "# Mine\ncases:\n  - input: x", "this is YAML"),
+        ("c.json", '[\n// mine\n{"input": "x"}]', "line 2: JSON has no comments"),
+        ("c.json", f"{json.dumps(CASE)}\n{json.dumps(CASE)}", "ends in .jsonl"),
+        ("c.txt", f"{HEADER}\n{ROW}", "CSV (.csv)"),
+        ("c.json", '[{"input": "x", "notes": "y", "metadata": {"equals": "x"}}]', "no check"),
+        ("c.json", '[{"input": "x", "equals": "x", "comment": "y"}]', 'under "notes"'),
         ("c.json", '[{"input": "x"}]', "no check"),
         ("c.json", '[{"input": "x", "direction": "up"}]', 'Add "figure"'),
         ("c.json", '[{"input_file": "gone.txt", "equals": "x"}]', "Cannot read"),
@@ -111,3 +120,20 @@ def test_outside_a_lab_an_input_file_is_beside_the_cases():
     Path("suite/a.txt").write_bytes(b"\xef\xbb\xbfone\r\ntwo\r\n")
     (case,) = load("suite/c.json", '[{"input_file": "a.txt", "equals": "x"}]')
     assert (case.id, case.input) == ("1", "one\ntwo")
+
+
+def test_a_custom_check_that_is_called_notes_is_still_a_check():
+    Path("my_checks.py").write_text("def notes(output, value): return 'no'")
+    (case,) = load("c.json", '[{"input": "x", "notes": 2, "metadata": 3}]')
+    assert case.checks == {"notes": 2}
+
+
+def test_adding_a_remark_neither_reddens_the_gate_nor_stops_a_resume(cilab, project):
+    arguments = project("def f(text): return 'good'", 2)
+    assert cilab("gate", "--cases", *arguments, "--update", "--repeats", "2").code == 0
+    cilab("eval", *arguments, "--name", "half")
+    Path(".cilab/experiments/half/trials.jsonl").write_text("")
+    cases = json.loads(Path("cases.json").read_text())
+    Path("cases.json").write_text(json.dumps([case | {"notes": "Mine"} for case in cases]))
+    assert cilab("gate").code == 0
+    assert "2/2" in cilab("eval", "--resume", "--name", "half").out

@@ -79,3 +79,94 @@ def test_a_prompt_of_short_sentences_can_be_echoed():
 def test_words_from_the_input_or_in_quotes_are_no_echo():
     assert failures("A book for a busy reader.", source="It is for a busy reader.") == {}
     assert failures("I do not know at all", prompt='If unsure say "I do not know at all".') == {}
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Write one short sentence about the article. Example: Sales rose 5% because of strong demand.",
+        "Write one short sentence, e.g. sales rose 5% because of strong demand.",
+        "Write one short sentence like 'It's up because of strong demand'.",
+        "Write one short sentence.\n\n## Examples\n\n- It grew because of strong demand\n- It shrank",
+        "Article: A long story.\nSummary: It grew because of strong demand.\n\nWrite one short sentence.",
+        "Sales rose 5% because of strong demand. Write one short sentence in that style.",
+        "Write one short sentence in this format:\n```\nX because of strong Y\n```",
+        "For example: It grew. That was because of strong demand. Now write one short sentence.",
+    ],
+)
+def test_following_an_example_is_no_echo_but_repeating_the_instruction_is(prompt):
+    assert failures("Sales rose 5% because of strong demand.", prompt=prompt) == {}
+    assert "no_echo" in failures("Now write one short sentence about it.", prompt=prompt)
+
+
+def test_a_label_that_the_prompt_offers_is_no_echo():
+    prompt = "Pick from card lost or stolen, fees, other."
+    assert (
+        failures("card lost or stolen", prompt=prompt, expected_category="Card lost or stolen")
+        == {}
+    )
+
+
+@pytest.mark.parametrize(
+    "text, count",
+    [
+        ("Joe R. Lansdale met Tom Reed Jr. in the U.S. last year.", 1),
+        ("J. A. Smith joined the U.S. Senate. He left the U.S. It was May.", 3),
+        ("He led Brightwell plc. Shares fell.", 2),
+        ("Acme Inc. Chairman Lee spoke at 5 p.m. Friday at No. 10.", 1),
+        ("It cost £340k. Sales fell. They said no. Few left.", 4),
+        ("Here is a summary:\n\nSales rose.", 1),
+        ("## Summary\nSales rose.\n\n**Key points**\n1) One\n2) Two\n• Three", 4),
+        ('"Why?" he asked... and waited. Nobody knew.', 2),
+        ("Headline: Sales soar\nTL;DR: They rose 12%.", 2),
+        ("Sales at the firm's three shops, which are in the north of the county, rose in\nMay.", 1),
+        ("**Sales rose 12%**", 1),
+        ("销量上升。成本下降。", 2),
+    ],
+)
+def test_sentences_are_counted_as_a_reader_counts_them(text, count):
+    assert failures(text, sentences=count) == {}
+
+
+@pytest.mark.parametrize(
+    "text, phrase, is_there",
+    [
+        ("Strong **renewals** helped.", "strong renewals", True),
+        ("_Strong_ [renewals](https://example.com) helped.", "strong renewals", True),
+        ("<b>Strong</b>&nbsp;`renewals` helped.", "strong renewals", True),
+        ("A sand-eel shortage.", "sand eels", True),
+        ("Year\u2011on\u2011year growth.", "year on year", True),
+        ("Call read_file_now.", "read_file_now", True),
+        ("It is **bold**.", "**", True),
+        ("Up—at last.", "—", True),
+        ("Two boxes.", "box", True),
+        ("Good news.", "new", False),
+        ("She cares.", "car", False),
+    ],
+)
+def test_mentions_and_avoids_read_words_through_markup(text, phrase, is_there):
+    expected = ["avoids"] if is_there else ["mentions"]
+    assert list(failures(text, mentions=[phrase], avoids=[phrase])) == expected
+
+
+@pytest.mark.parametrize(
+    "text, count",
+    [
+        ("1. Sales rose\n2. Costs fell", 4),
+        ("Sales—at last—rose 8–10%", 5),
+        ("| Shop | Change |\n|---|---|\n|York|+3%|", 4),
+        ("420. That is all.", 4),
+    ],
+)
+def test_markup_is_no_word(text, count):
+    assert failures(text, max_words=count) == {}
+    assert f"{count} words" in failures(text, max_words=count - 1)["max_words"]
+
+
+def test_a_label_may_be_in_bold_but_exact_checks_see_the_markup():
+    assert failures("**Billing**", expected_category="billing", one_of="billing|other") == {}
+    assert list(failures("**Yes**", equals="Yes", matches="^[^*]*$")) == ["equals", "matches"]
+
+
+def test_a_number_alone_is_not_an_empty_list():
+    assert failures("42.\n", figure="42") == {}

@@ -2,7 +2,7 @@ import pytest
 
 from cilab.checks.direction import direction_of
 from cilab.checks.figures import read
-from cilab.checks.rules import occurrences
+from cilab.checks.rules import Answer, built_in_failures, occurrences
 
 SAME = {
     "12%": [
@@ -39,6 +39,11 @@ SAME = {
         "in 2019 EUR 4.2 million",
     ],
     "1,850": ["1850", "1 850", "one thousand eight hundred and fifty", "1.85k", "1,850 tonnes"],
+    "8%": ["may fall by 8–10%", "by 8 to 10 per cent"],
+    "-3.5%": ["fell 3.5%", "sank to negative 3.5%", "to −3.5%"],
+    "25%": ["fell by a quarter", "one in four"],
+    "500,000": ["half a million"],
+    "24": ["two dozen"],
     "$0.27": ["27 cents", "$.27"],
     "50 basis points": ["50 bps", "0.5 percentage points"],
     "100%": ["sales doubled", "a hundred percent"],
@@ -60,7 +65,9 @@ DIFFERENT = {
     "$1.2 billion": ["$1.2 million", "€1.2 billion", "1.2 billion", "$12 billion"],
     "12 km": ["12 kg", "12"],
     "5%": ["rose by 5 to 12%", "twenty-five percent"],
-    "-5%": ["growth of 5%"],
+    "-5%": ["growth of 5%", "fell to 5%"],
+    "3.5%": ["fell to -3.5%"],
+    "25%": ["a good quarter", "in a quarter"],
 }
 
 
@@ -141,3 +148,65 @@ def test_the_direction_is_that_of_the_figure(expected):
         figure = occurrences(text, marked.partition("[")[2].partition("]")[0])[0]
         found[marked] = direction_of(read(text), figure)
     assert {text: way for text, way in found.items() if way != expected} == {}
+
+
+IN_CHAT_STYLES = {
+    "up": [
+        "After years of decline, numbers have bounced back to [1,850].",
+        "Dropping late fees led to a [14%] bump in borrowing.",
+        "The main number is [14%], and it went up.",
+        "Loans went up last year. The key figure is [14%].",
+        "- **Direction:** Increase\n- **Key figure:** [14%]\n- **Cause:** lower fines",
+        "**Revenue growth:**\n- [12%] year over year",
+        "Revenue ⬆️ [12%]",
+        "Revenue: $4m -> [$5m]",
+        "| Metric | 2024 | 2025 | Change |\n|---|---|---|---|\n| Sales | $4m | [$5m] | +25% |",
+        "Unemployment is now [5.2%] (previously 5.0%).",
+        "Unemployment is [5.2%], its highest level since 2021.",
+        "A shortage of flats has pushed rents to [€1,950].",
+        "Rents have climbed again, and in Cork rents are [€1,950].",
+        "Sales topped last year's by [9%].",
+    ],
+    "down": [
+        "Insulation saved the university [$340K] on heating.",
+        "Improved insulation delivered [$340,000] in savings while boosting comfort.",
+        "Insulation knocked [$340,000] off the bill.",
+        "Rising cocoa prices took a [22%] bite out of profit.",
+        "The firm will lay off [1,200] staff.",
+        "Smoking has never been lower: [11%].",
+        "The ferry had 205,000 passengers in 2024 but only [182,000] in 2025.",
+        "25 extra nurses helped get waits from 5 hours to [3 hours].",
+        "The deficit is [$75 million], narrower than last year.",
+    ],
+    "flat": [
+        "The bank opted against a cut, holding its base rate at [4.25%].",
+        "Despite losing its boathouse, the club has retained all [420] members.",
+        "The club still has [420] members after its boathouse shut down.",
+        "Births levelled off at [54,000] after years of decline.",
+        "Recycling remains at [44%], against a target of 65%.",
+        "The [£2] fare will stay for another year.",
+        "The main number is [44%]. It didn't go up or down.",
+    ],
+    None: [
+        "Donations rose but fell short of the [£2.4 million] target.",
+        "Costs fell.\n\n- Staff: [85]\n- Profit rose",
+        "Revenue was [$1.3 billion]. The company will cut jobs.",
+        "Sales topped [$5m].",
+        "The firm holds [40%] of the market.",
+        "The plan did not save [$5m].",
+        "Sales did not rise [12%], a record.",
+    ],
+}
+
+
+@pytest.mark.parametrize("expected", IN_CHAT_STYLES)
+def test_the_check_accepts_only_the_direction_that_is_stated_or_implied(expected):
+    for marked in IN_CHAT_STYLES[expected]:
+        text = marked.replace("[", "").replace("]", "")
+        figure = marked.partition("[")[2].partition("]")[0]
+        accepted = [
+            way
+            for way in ("up", "down", "flat")
+            if not built_in_failures(Answer(text, "", {"figure": figure, "direction": way}), "")
+        ]
+        assert accepted == ([expected] if expected else []), marked

@@ -1,0 +1,149 @@
+"""Reads one word of movement in its context, and finds the edges of its clause."""
+
+from cilab.checks import movement as words
+from cilab.checks.figures import Figure
+from cilab.checks.movement import DOWN, FLAT, MOVES, UP
+from cilab.checks.tokens import ends_sentence, token_at
+
+REACH = 40  # tokens; every search stops here, which keeps a long output linear
+DENIED = "denied"  # "did not rise" rules one direction out without giving another
+
+# The words of which move_at may have something to say.
+TELLING = MOVES.keys() | words.CHANGE | {"line", "par", "level", "high", "low", "back", "off"}
+
+
+def word_before(tokens: list[str], figure: Figure) -> tuple[int, str]:
+    """The index of the word before a figure, past hedges and one preposition; and that preposition."""
+    link = ""
+    for index in range(figure.start - 1, max(figure.start - 8, -1), -1):
+        token = tokens[index]
+        if token in ("up", "to") and _is_a_ceiling(tokens, index if token == "up" else index - 1):
+            continue
+        if token in words.LINKS and not link:
+            link = token
+        elif token not in words.HEDGES and token not in (":", "("):
+            return index, link
+    return -1, link
+
+
+def _is_a_ceiling(tokens: list[str], index: int) -> bool:
+    """Tells "saves up to 12%" from "went up to 12%"."""
+    if index < 0 or tokens[index : index + 2] != ["up", "to"]:
+        return False
+    before = tokens[max(index - 3, 0) : index]
+    return words.PARTICLE_VERBS.isdisjoint(before) or before[-1] in words.LINKS
+
+
+def move_at(tokens: list[str], index: int) -> str | None:
+    """What the word at `index` says, in its context: UP, DOWN, FLAT, DENIED or nothing."""
+    if tokens[index] not in MOVES:
+        return _phrase_ending_at(tokens, index)
+    if _means_something_else(tokens, index):
+        return None
+    if is_negated(tokens, index):
+        return FLAT if _denies_both_ways(tokens, index) else DENIED
+    return as_measured(tokens, index, MOVES[tokens[index]])
+
+
+def _phrase_ending_at(tokens: list[str], index: int) -> str | None:
+    """As in "no change", "bounced back", "a record low" and "in line"."""
+    token, before, after = tokens[index], token_at(tokens, index - 1), token_at(tokens, index + 1)
+    if token in words.CHANGE:
+        return FLAT if before in words.BARELY or is_negated(tokens, index) else None
+    if token in ("high", "low") and before in ("record", "time", "new", "year", "month"):
+        return UP if token == "high" else DOWN
+    if token == "level" and after in ("with", "at") and before not in words.DETERMINERS:
+        return FLAT
+    return words.TWO_WORD_MOVES.get((before, token))
+
+
+def _means_something_else(tokens: list[str], index: int) -> bool:
+    token, after = tokens[index], token_at(tokens, index + 1)
+    if token in ("up", "down"):  # "made up", "up to 12%"
+        is_idiom = token_at(tokens, index - 1) in words.NOT_A_PARTICLE_AFTER
+        return is_idiom or _is_a_ceiling(tokens, index)
+    if token == "same":  # "the same period", "same-store sales"
+        return after not in ("as", "at", "level", ".", ",", ")", "\n", "")
+    if token == "constant" and after.startswith(("currenc", "exchange", "price")):
+        return True
+    if MOVES[token] == FLAT:  # "steady growth"
+        return after in MOVES
+    return after == "short"  # "fell short"
+
+
+def _denies_both_ways(tokens: list[str], index: int) -> bool:
+    """As in "neither rose nor fell" and "did not go up or down"."""
+    for step in (1, -1):
+        if token_at(tokens, index + step) in ("nor", "or"):
+            if (
+                MOVES.get(token_at(tokens, index + 2 * step))
+                == words.OPPOSITE[MOVES[tokens[index]]]
+            ):
+                return True
+    return token_at(tokens, index - 1) == "nor"
+
+
+def as_measured(tokens: list[str], index: int, way: str) -> str:
+    """Turns "improved" round when what improved is a loss or a wait."""
+    if tokens[index] in words.JUDGEMENTS:
+        if not words.BETTER_WHEN_LOWER.isdisjoint(tokens[max(index - 5, 0) : index]):
+            return words.OPPOSITE[way]
+    return way
+
+
+def is_negated(tokens: list[str], index: int) -> bool:
+    for at in range(index - 1, max(index - 4, -1), -1):
+        token = tokens[at]
+        if token in words.NEGATIONS or token.endswith(("n't", "n’t")):
+            # "Not only rose" and "never been lower" deny nothing.
+            return tokens[at + 1] not in ("only", "just") and not _is_a_record(
+                tokens[at : index + 1]
+            )
+        if not token.isalpha() or token in words.CONTRASTS or token == "and":
+            break
+    return False
+
+
+def _is_a_record(phrase: list[str]) -> bool:
+    return phrase[:2] == ["never", "been"] and phrase[-1].endswith("er")
+
+
+def gives_a_cause(tokens: list[str], index: int) -> bool:
+    """Whether the word only explains the change, as in "despite higher prices"."""
+    at = index - 1
+    while at > max(index - 4, 0) and tokens[at] in words.DETERMINERS:
+        at -= 1
+    if at < 0 or tokens[at : index + 1] in (["on", "the", "rise"], ["on", "the", "decline"]):
+        return False
+    if tokens[at] in ("by", "to", "of") and at > 0:
+        is_passive = tokens[at] == "by" and tokens[at - 1].endswith(("ed", "hit", "hurt"))
+        return is_passive or tokens[at - 1] in words.CAUSE_MARKERS
+    return tokens[at] in words.CAUSE_MARKERS and tokens[index] in MOVES
+
+
+def is_background(tokens: list[str], index: int) -> bool:
+    """Whether the word is in a phrase that sets the scene, such as "after years of decline"."""
+    for at in range(index - 1, max(index - 10, -1), -1):
+        opens_sentence = at == 0 or ends_clause(tokens, at - 1)
+        if tokens[at] in words.SCENE_SETTERS or (tokens[at] in ("with", "as") and opens_sentence):
+            return True
+        if tokens[at] in (",", ":", "—") or ends_clause(tokens, at):
+            break
+    return False
+
+
+def describes_the_subject(tokens: list[str], index: int) -> bool:
+    """Whether the word is only part of a subject, as in "Rising prices dented profit"."""
+    opens_clause = index == 0 or tokens[index - 1] == ":" or ends_sentence(tokens, index - 1)
+    if not (opens_clause or tokens[index - 1] == "\n"):
+        return False
+    after = token_at(tokens, index + 1)
+    has_a_noun = after.isalpha() and after not in words.LINKS | words.HEDGES | words.DETERMINERS
+    return has_a_noun and tokens[index].endswith(("ing", "er", "ed"))
+
+
+def ends_clause(tokens: list[str], index: int) -> bool:
+    token = tokens[index]
+    if token == "\n":  # a wrapped line goes on; a list item or a paragraph does not
+        return token_at(tokens, index + 1) in ("\n", "-")
+    return token == "and" or token in words.CONTRASTS or ends_sentence(tokens, index)

@@ -1,0 +1,260 @@
+"""Works out a figure's direction where the text implies it, but its own clause does not say.
+
+This evidence is weaker than that of direction.py, so it is asked only when that has none.
+"""
+
+from collections.abc import Iterable
+from itertools import takewhile
+
+from cilab.checks import movement as words
+from cilab.checks.clauses import (
+    DENIED,
+    REACH,
+    TELLING,
+    describes_the_subject,
+    ends_clause,
+    gives_a_cause,
+    is_background,
+    is_negated,
+    move_at,
+    word_before,
+)
+from cilab.checks.direction import compare, neighbours
+from cilab.checks.figures import Figure, Reading
+from cilab.checks.movement import DOWN, FLAT, UP
+from cilab.checks.tokens import ends_sentence
+
+_VERBS = words.by_direction(
+    words.inflected("outpace outstrip exceed surpass top mount bounce") | {"beat"},
+    words.inflected("save avoid destroy knock trail prevent remove scrap eat wipe")
+    | words.split("savings ate off"),
+)
+_AFTER_A_FIGURE = words.by_direction(
+    words.split("new extra additional faster heavier"),
+    words.split(
+        "off saving savings saved hit bite blow dent shortfall layoffs redundancies losses "
+        "discount red go crash collapse sell"
+    ),
+)
+_EXTREMES = words.by_direction(
+    words.split("highest peak peaked record comeback recovery boom booming twice"),
+    words.split("lowest fewest trough"),
+)
+_COMPARATIVES = words.by_direction(
+    words.split("more larger bigger greater longer stronger above ahead wider"),
+    words.split("less smaller shorter weaker below behind narrower"),
+)
+_THEN = words.split("previously earlier ago last before prior previous formerly instead originally")
+_NOW = words.split("now today currently")
+
+# A sentence with one of these speaks of the number itself, and leaves its story to another.
+_ABOUT_THE_NUMBER = words.split(
+    "number figure figures statistic stat size amount total that's average now"
+)
+_NO_SUBJECT = (
+    words.STATING_VERBS
+    | words.HEDGES
+    | words.DETERMINERS
+    | _THEN
+    | words.split("with from year month quarter which they been will said also firm company")
+)
+_DIRECTION_LABELS = words.split("direction trend movement change way moved")
+
+
+def implied_direction(reading: Reading, figure: Figure) -> str | None:
+    """UP, DOWN, FLAT, or None when the text does not even imply one."""
+    for evidence in _EVIDENCE:
+        if found := evidence(reading, figure):
+            return None if found == DENIED else found
+    return None
+
+
+def _word_beside(reading: Reading, figure: Figure) -> str | None:
+    """As in "took a 22% hit", "$5m in savings" and "saved the town $5m"."""
+    tokens = reading.tokens
+    after = range(figure.end, min(figure.end + 4, len(tokens)))
+    before = range(figure.start - 1, max(figure.start - 6, -1), -1)
+    link = word_before(tokens, figure)[1]
+    for indices, vocabulary in ((before, _VERBS), (after, _AFTER_A_FIGURE)):
+        for index in indices:
+            token = tokens[index]
+            if not token[0].isalnum() or ends_clause(tokens, index):
+                break
+            if token == "to" and index != figure.start - 1:
+                break
+            if token not in vocabulary or (token == "new" and (link or index > figure.end)):
+                continue
+            # "Topped $5m" gives a level; "topped last year by 9%" gives a rise.
+            if token.startswith(("top", "exceed", "surpass", "beat")) and link != "by":
+                continue
+            return DENIED if is_negated(tokens, min(index, figure.start)) else vocabulary[token]
+    return None
+
+
+def _then_and_now(reading: Reading, figure: Figure) -> str | None:
+    """As in "5.2% (previously 5%)" and "it was 5% in May, and is now 5.2%"."""
+    tokens, sentence = reading.tokens, _sentence_at(reading.tokens, figure.start)
+    for first, second in neighbours(reading, figure):
+        if first.start not in sentence or second.start not in sentence:
+            continue
+        between = tokens[first.end : second.start]
+        if not _NOW.isdisjoint(between[-4:]):
+            return compare(old=first, new=second)
+        if not _THEN.isdisjoint(between[-4:] + tokens[second.end : second.end + 3]):
+            return compare(old=second, new=first)
+        other = second if figure is first else first
+        if "" < _year_of(tokens, other) < _year_of(tokens, figure):
+            return compare(old=other, new=figure)
+    return None
+
+
+def _year_of(tokens: list[str], figure: Figure) -> str:
+    after = tokens[figure.end : figure.end + 3]
+    return next((word for word in after if len(word) == 4 and word.isdecimal()), "")
+
+
+def _signed_change(reading: Reading, figure: Figure) -> str | None:
+    """As in "$48m (-22%)", and a table's row that ends "$5m, +25%"."""
+    following = reading.tokens[figure.end : figure.end + 4]
+    if following[:1] in (["("], [","]) and following[3:] == ["%"]:
+        return {"+": UP, "-": DOWN, "−": DOWN, "–": DOWN}.get(following[1])
+    return None
+
+
+def _in_its_sentence(reading: Reading, figure: Figure) -> str | None:
+    """As in "11%, the lowest on record", "$5m, smaller than before" and "the £2 fare will stay"."""
+    tokens = reading.tokens
+    sentence = _sentence_at(tokens, figure.start)
+    for index in sorted(sentence, key=lambda index: abs(index - figure.start)):
+        token, after = tokens[index], tokens[index + 1 : index + 3]
+        between = range(min(index, figure.start), max(index, figure.start))
+        if any(ends_clause(tokens, at) for at in between) or is_background(tokens, index):
+            continue
+        if token in _EXTREMES and after[:1] != ["low"]:
+            return _EXTREMES[token]
+        is_a_hedge = 0 < figure.start - index <= 2 and after[:1] != [","]  # "more than 5%"
+        if token in _COMPARATIVES and not is_a_hedge and {"than", "last", ","} & set(after):
+            return _COMPARATIVES[token]
+        if index > figure.start and _is_left_alone(tokens, index):
+            return DENIED if is_negated(tokens, index) else FLAT
+    return None
+
+
+def _is_left_alone(tokens: list[str], index: int) -> bool:
+    phrase = " ".join(tokens[index : index + 3])
+    return phrase.startswith(
+        ("stay", "remains in", "remain in", "remained in", "left alone", "untouched")
+    )
+
+
+def _pushed_up(reading: Reading, figure: Figure) -> str | None:
+    """As in "pushed rents to €1,950" and "is now up to 5%", which rarely mean anything else."""
+    tokens = reading.tokens
+    index, link = word_before(tokens, figure)
+    before = tokens[max(index - 5, 0) : index + 1]
+    says_up_to = "up" in tokens[index + 1 : figure.start]
+    if says_up_to and not link and before and before[-1].endswith(("now", "is", "are", "'s", "’s")):
+        return UP
+    was_pushed = any(word.startswith(("push", "drove", "driv", "propel")) for word in before)
+    return UP if was_pushed and (link == "to" or says_up_to) else None
+
+
+def _same_subject_moves(reading: Reading, figure: Figure) -> str | None:
+    """As in "Rents have climbed again, and in Cork rents are €1,950"."""
+    tokens = reading.tokens
+    start = figure.start
+    while start > max(figure.start - 8, 0) and not ends_clause(tokens, start - 1):
+        start -= 1
+    subject = {word for word in tokens[start : figure.start] if len(word) > 3} - _NO_SUBJECT
+    found = set()
+    for index in range(max(start - REACH, 0), min(figure.end + REACH, len(tokens))):
+        if tokens[index] in subject and not start <= index < figure.start:
+            clause = takewhile(
+                lambda at: not ends_clause(tokens, at), range(index, len(tokens))[:5]
+            )
+            found.add(_first_move(reading, clause))
+    found.discard(None)
+    return found.pop() if len(found) == 1 else None
+
+
+def _labelled(reading: Reading, figure: Figure) -> str | None:
+    """As in a line of its own that says "Direction: up", when there is only one such line."""
+    tokens = reading.tokens
+    near = range(max(figure.start - 2 * REACH, 0), min(figure.end + 2 * REACH, len(tokens) - 2))
+    found = {
+        _first_move(reading, range(index + 2, _sentence_at(tokens, index + 2).stop))
+        for index in near
+        if tokens[index] in _DIRECTION_LABELS and tokens[index + 1] in (":", "is", "was")
+    } - {None}
+    return found.pop() if len(found) == 1 else None
+
+
+def _told_nearby(reading: Reading, figure: Figure) -> str | None:
+    """As in "Loans went up. The key figure is 14%.", or a figure under the heading "Loans rise"."""
+    tokens = reading.tokens
+    own = _sentence_at(tokens, figure.start)
+    own_words = [token for token in tokens[own.start : own.stop] if token.isalpha()]
+    is_about_the_number = not own_words or not _ABOUT_THE_NUMBER.isdisjoint(own_words)
+    is_a_fragment = words.STATING_VERBS.isdisjoint(own_words) and len(own_words) < 6
+
+    earlier, later = _sentences_from(tokens, own, -1), _sentences_from(tokens, own, 1)
+    if is_about_the_number:
+        asked = sorted([own, *earlier, *later], key=lambda one: abs(one.start - own.start))
+    elif is_a_fragment:
+        asked = [one for one in earlier[:1] if tokens[one.stop - 1] == ":"]
+    else:
+        asked = []
+    for sentence in asked:
+        if found := _first_move(reading, sentence):
+            return found
+    return None
+
+
+_EVIDENCE = (
+    _word_beside,
+    _signed_change,
+    _then_and_now,
+    _in_its_sentence,
+    _labelled,
+    _told_nearby,
+    _pushed_up,
+    _same_subject_moves,
+)
+
+
+def _first_move(reading: Reading, sentence: Iterable[int]) -> str | None:
+    tokens = reading.tokens
+    for index in sentence:
+        if tokens[index] not in TELLING or describes_the_subject(tokens, index):
+            continue
+        if not (gives_a_cause(tokens, index) or is_background(tokens, index)):
+            if found := move_at(tokens, index):
+                return found
+    return None
+
+
+def _sentence_at(tokens: list[str], index: int) -> range:
+    """The tokens of the sentence or line round `index`, without its stop."""
+    start = stop = index
+    while start > max(index - REACH, 0) and not _is_a_break(tokens, start - 1):
+        start -= 1
+    while stop < min(index + REACH, len(tokens)) and not _is_a_break(tokens, stop):
+        stop += 1
+    return range(start, stop)
+
+
+def _sentences_from(tokens: list[str], sentence: range, step: int) -> list[range]:
+    """The two sentences before this one, or after it, nearest first."""
+    found: list[range] = []
+    index = sentence.stop if step > 0 else sentence.start - 1
+    while len(found) < 2 and 0 <= index < len(tokens) and abs(index - sentence.start) < 3 * REACH:
+        if _is_a_break(tokens, index):
+            index += step
+        else:
+            found.append(_sentence_at(tokens, index))
+            index = found[-1].stop if step > 0 else found[-1].start - 1
+    return found
+
+
+def _is_a_break(tokens: list[str], index: int) -> bool:
+    return tokens[index] == "\n" or ends_sentence(tokens, index)
