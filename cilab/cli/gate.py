@@ -4,7 +4,7 @@ import argparse
 from contextlib import nullcontext
 from pathlib import Path
 
-from cilab import files, lab
+from cilab import files, lab, report_files
 from cilab.cli import BAD, GOOD, running
 from cilab.cli import options as shared
 from cilab.cli.output import job_summary, say
@@ -14,6 +14,7 @@ from cilab.experiments import gate, store
 from cilab.experiments.baseline import Baseline, default_baseline, load_baseline
 from cilab.experiments.metrics import built_in_metrics
 from cilab.experiments.reports import text
+from cilab.experiments.reports.data import gate_data
 from cilab.experiments.reports.markdown import results_markdown
 from cilab.experiments.results import Results
 from cilab.experiments.runner import Runner
@@ -45,17 +46,17 @@ def run(options: argparse.Namespace) -> int:
         if options.live and not options.resume:
             running.announce_calls(runner.suite, runner.setup.repeats)
         results = running.finish(runner, running.command_to_resume(options, runner.experiment.name))
+        if not results.has_an_answer:
+            running.save_page(options, root, results, {})
+            job_summary(lambda: results_markdown(results, "Gate: could not run"))
         results.require_some_answer()
         if old and not options.update:
             decision = gate.check(old, path, results, root)
-            headline = "Gate: red" if decision.problems else "Gate: green"
         else:
             code = runner.target.code_without_prompt(root)
             decision = gate.update(old, path, results, root, code, allow_lower=options.allow_lower)
-            headline = (
-                "The baseline was not moved" if decision.problems else "The baseline was moved"
-            )
-    _report(options, root, results, decision, headline)
+    _save_reports(options, root, results, decision)
+    _print(results, decision)
     return BAD if decision.problems else GOOD
 
 
@@ -92,35 +93,26 @@ def _runner(options: argparse.Namespace, root: Path, old: Baseline | None) -> Ru
     return Runner(suite, target, setup, name, resume=options.resume)
 
 
-def _report(
-    options: argparse.Namespace,
-    root: Path,
-    results: Results,
-    decision: gate.Decision,
-    headline: str,
+def _save_reports(
+    options: argparse.Namespace, root: Path, results: Results, decision: gate.Decision
 ) -> None:
-    baseline, remarks = decision.baseline, [f"Note: {note}" for note in decision.notes]
-    if not (decision.problems or options.update):
-        remarks.append(_reach(decision.could_catch))
-    outcome: dict[str, object] = {
-        "ok": not decision.problems,
-        "problems": decision.problems,
-        "notes": decision.notes,
-        "could_catch": decision.could_catch,
-    }
-    running.save_reports(options, root, results, built_in_metrics(results), outcome)
-    job_summary(lambda: results_markdown(results, headline, decision.problems + remarks))
+    metrics = built_in_metrics(results)
+    shared.save_json(options, lambda: gate_data(results, metrics, decision))
+    running.save_junit(options, results)
+    if options.html:
+        from cilab.experiments.reports.html import gate_page
+
+        report_files.write(options.html, gate_page(root, results, metrics, decision))
+    remarks = decision.problems + text.gate_remarks(decision)
+    job_summary(lambda: results_markdown(results, decision.headline, remarks))
+
+
+def _print(results: Results, decision: gate.Decision) -> None:
+    baseline = decision.baseline
     say(f"Ran {plural(len(results.cases), 'case')}, seed {results.experiment.plan.seed}", "")
     say(*text.case_lines(results), "")
     say(f"Pass rate: {text.rate(results.counts)}")
     say(f"95% interval: {text.interval(results.counts)}, for these cases only")
     say(f"Baseline: {text.rate(baseline.counts)}, floor {percent(baseline.min_pass_rate)}")
-    say(*remarks, "")
-    say(headline, *(f"  - {problem}" for problem in decision.problems))
-
-
-def _reach(could_catch: float | None) -> str:
-    """What a green gate has ruled out."""
-    if could_catch is None:
-        return "So few trials could catch no fall but one through the floor. Use more --repeats."
-    return f"This run would catch a fall of {plural(round(could_catch * 100), 'point')}, 19 times in 20."
+    say(*text.gate_remarks(decision), "")
+    say(decision.headline, *(f"  - {problem}" for problem in decision.problems))

@@ -105,14 +105,16 @@ def finish(run: Runner, resume_with: str = "") -> Results:
 
 
 def save_reports(
-    options: argparse.Namespace,
-    root: Path,
-    results: Results,
-    metrics: dict[str, float],
-    more: dict[str, object] | None = None,
+    options: argparse.Namespace, root: Path, results: Results, metrics: dict[str, float]
 ) -> None:
-    save_json(options, lambda: results_data(results, metrics) | (more or {}))
+    save_json(options, lambda: results_data(results, metrics))
     save_junit(options, results)
+    save_page(options, root, results, metrics)
+
+
+def save_page(
+    options: argparse.Namespace, root: Path, results: Results, metrics: dict[str, float]
+) -> None:
     if options.html:
         from cilab.experiments.reports.html import results_page
 

@@ -13,7 +13,7 @@ from cilab.errors import LabError
 from cilab.experiments import store
 from cilab.experiments.baseline import Baseline
 from cilab.experiments.cases import cases_digest
-from cilab.experiments.overlap import as_baselined, counts_without_new_checks, overlap
+from cilab.experiments.overlap import as_baselined, before_and_now, overlap
 from cilab.experiments.regressions import regressions
 from cilab.experiments.results import Results
 from cilab.experiments.runner import Runner, Setup
@@ -75,8 +75,7 @@ def contradicts(baseline: Baseline, rerun: Results) -> bool:
     if baseline.model == STAND_IN or baseline.live != bool(plan.live_model):
         return False  # it was replayed exactly, or its counts are of another model
     held = overlap(baseline, rerun.experiment.cases, plan.custom_checks).held
-    today = counts_without_new_checks(held, rerun)
-    falls = {match.case.id: (match.old.counts, today[match.case.id]) for match in held}
+    falls = before_and_now(held, rerun)
     rises = {name: (now, was) for name, (was, now) in falls.items()}
     return bool(regressions(falls) or regressions(rises))
 

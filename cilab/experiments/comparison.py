@@ -10,7 +10,6 @@ from cilab.experiments import verdicts
 from cilab.experiments.results import Results
 from cilab.experiments.runner import Runner
 from cilab.experiments.stats import Pair
-from cilab.experiments.store import Trial
 
 MAX_ERROR_RATE = 0.10
 _MEANINGS = {
@@ -56,23 +55,10 @@ class Comparison(msgspec.Struct):
         needed = verdicts.repeats_to_settle(self.verdict.change, repeats)
         return f"{too_few} About {needed} should settle it: --repeats {needed}."
 
-    def examples(self) -> dict[str, tuple[Trial, Trial]]:
-        """For each case that changed, a trial from before and one from after that show how."""
-        improved = dict.fromkeys(self.better_cases, True) | dict.fromkeys(self.worse_cases, False)
-        if not improved:
-            return {}
-        before = _first_trials(self.before, {case: not up for case, up in improved.items()})
-        after = _first_trials(self.after, improved)
-        return {case: (before[case], after[case]) for case in improved}
-
-
-def _first_trials(results: Results, passed: dict[str, bool]) -> dict[str, Trial]:
-    found: dict[str, Trial] = {}
-    for trial in results.experiment.trials():
-        if passed.get(trial.case) == trial.passed:
-            if trial.case not in found or trial.repeat < found[trial.case].repeat:
-                found[trial.case] = trial
-    return found
+    def largest_first(self, names: list[str]) -> list[str]:
+        """These cases, by how far their rates moved."""
+        before, after = self.before.cases, self.after.cases
+        return sorted(names, key=lambda name: -abs(after[name].rate - before[name].rate))
 
 
 def compare(

@@ -11,8 +11,13 @@ from cilab.escaping import percent
 from cilab.experiments.baseline import FORMAT, Baseline, BaselineCase
 from cilab.experiments.cases import digest
 from cilab.experiments.metrics import built_in_metrics, custom_metrics, metric_digests
-from cilab.experiments.overlap import Match, Overlap, counts_without_new_checks, overlap
-from cilab.experiments.regressions import floor_under, regressions, smallest_fall_caught
+from cilab.experiments.overlap import Match, Overlap, before_and_now, overlap
+from cilab.experiments.regressions import (
+    case_regressions,
+    floor_under,
+    regressions,
+    smallest_fall_caught,
+)
 from cilab.experiments.results import Counts, Results, add_up
 
 OFFLINE_REPEATS, LIVE_REPEATS = 150, 3
@@ -21,11 +26,26 @@ DEFAULT_MAX_ERROR_RATE = 0.05
 _TO_ACCEPT = "if you mean it, run cilab gate --update"
 
 
-class Decision(msgspec.Struct):
+class Decision(msgspec.Struct, kw_only=True):
     baseline: Baseline  # as it is now
+    held_to: Baseline | None  # as it was before this run
     problems: list[str]
     notes: list[str]
+    is_update: bool = False
     could_catch: float | None = None  # the smallest fall that would have turned it red
+
+    @property
+    def headline(self) -> str:
+        if self.is_update:
+            return "The baseline was not moved" if self.problems else "The baseline was moved"
+        return "Gate: red" if self.problems else "Gate: green"
+
+
+class Standing(msgspec.Struct):
+    """How one of today's cases stands beside the baseline."""
+
+    kind: str
+    before: Counts | None = None
 
 
 class _Common(msgspec.Struct):
@@ -48,13 +68,17 @@ def check(baseline: Baseline, path: Path, results: Results, root: Path) -> Decis
         problems.append(too_many)
     if shared.held and held.now.rate < baseline.min_pass_rate:
         problems.append(_under_the_floor(held, baseline))
-    problems += held.regressions + _never_passing(shared, results)
+    problems += held.regressions + list(_never_passing(shared, results).values())
     problems += _broken_limits(baseline, results, root)
     if shared.added and not shared.lost:
         notes.append(f"the baselined cases and checks alone score {percent(held.now.rate)}")
 
     decision = Decision(
-        baseline, problems, notes, smallest_fall_caught(held.before, held.now.total)
+        baseline=baseline,
+        held_to=baseline,
+        problems=problems,
+        notes=notes,
+        could_catch=smallest_fall_caught(held.before, held.now.total),
     )
     _hold_metric_code(decision, path, results, root)
     return decision
@@ -70,8 +94,7 @@ def update(
     allow_lower: bool,
 ) -> Decision:
     """Write the next baseline, unless that would lower the bar without `allow_lower`."""
-    error_limit = old.max_error_rate if old else DEFAULT_MAX_ERROR_RATE
-    if too_many := _too_many_errors(results, error_limit):
+    if too_many := _too_many_errors(results, _error_limit(old)):
         raise LabError(f"The baseline was not moved: {too_many}")
     floor = floor_under(results.counts)
     notes = [f"{name} never passed" for name, case in results.cases.items() if not case.passed]
@@ -85,14 +108,42 @@ def update(
         if not allow_lower:
             problems += [f"{why}; add --allow-lower if you mean it" for why in lowering]
         if problems:
-            return Decision(old, problems, [])
+            return Decision(baseline=old, held_to=old, problems=problems, notes=[], is_update=True)
         if not lowering:  # a floor set by hand stays, lowered only by what harder cases cost
             cost = max(old.counts.rate - results.counts.rate, 0)
             floor = max(floor, min(old.min_pass_rate - cost, results.counts.rate))
         notes += _model_change(old, results) + shared.lost + shared.added
 
+    new = _measured(results, root, target_code, floor, old)
+    files.write_json(path, new)
+    return Decision(baseline=new, held_to=old, problems=[], notes=notes, is_update=True)
+
+
+def standings(baseline: Baseline | None, results: Results) -> dict[str, Standing]:
+    """For a report: what the gate makes of each case."""
+    found = {name: Standing("new case") for name in results.cases}
+    if baseline is None:
+        return found
+    shared = _overlap(baseline, results)
+    for match in shared.matches:
+        standing = found[match.case.id] = Standing("holds", match.old.counts)
+        if match.changes:
+            standing.kind = "changed"
+        elif match.new_checks:
+            standing.kind = "new check"
+    for name in _never_passing(shared, results):
+        found[name].kind = "never passes"
+    for name in case_regressions(before_and_now(shared.held, results)):
+        found[name].kind = "worse"
+    return found
+
+
+def _measured(
+    results: Results, root: Path, target_code: str, floor: float, old: Baseline | None
+) -> Baseline:
+    """This run as a baseline, with the limits that a person set in the old one."""
     plan = results.experiment.plan
-    new = Baseline(
+    return Baseline(
         format=FORMAT,
         prompt=plan.prompt,
         model=_models(results),
@@ -104,7 +155,7 @@ def update(
         seed=plan.seed,
         repeats=plan.repeats,
         min_pass_rate=max(math.floor(floor * 100 + 1e-9) / 100, 0),
-        max_error_rate=error_limit,
+        max_error_rate=_error_limit(old),
         metrics=old.metrics if old else {},
         custom_checks=plan.custom_checks,
         custom_metrics=metric_digests(results, root),
@@ -115,13 +166,11 @@ def update(
             for case, got in zip(results.experiment.cases, results.cases.values(), strict=True)
         ],
     )
-    files.write_json(path, new)
-    return Decision(new, [], notes)
 
 
 def _ways_down(old: Baseline, shared: Overlap, common: _Common, results: Results) -> list[str]:
     """How an update would lower the bar. Adding harder cases or checks does not."""
-    ways = _never_passing(shared, results) + common.regressions
+    ways = [*_never_passing(shared, results).values(), *common.regressions]
     repeats = results.experiment.plan.repeats
     if repeats < old.repeats:
         ways.append(f"{repeats} repeats would notice less than the baseline's {old.repeats}")
@@ -144,18 +193,21 @@ def _overlap(baseline: Baseline, results: Results) -> Overlap:
 
 
 def _common(matches: list[Match], results: Results) -> _Common:
-    today = counts_without_new_checks(matches, results)
-    before = {match.case.id: match.old.counts for match in matches}
+    cases = before_and_now(matches, results)
     return _Common(
-        add_up(list(before.values())),
-        add_up(list(today.values())),
-        regressions({name: (before[name], today[name]) for name in before}),
+        add_up([before for before, _ in cases.values()]),
+        add_up([now for _, now in cases.values()]),
+        regressions(cases),
     )
 
 
 def _under_the_floor(common: _Common, baseline: Baseline) -> str:
     rate, floor = percent(common.now.rate), percent(baseline.min_pass_rate)
     return f"the pass rate, {rate}, is under the floor of {floor}"
+
+
+def _error_limit(baseline: Baseline | None) -> float:
+    return baseline.max_error_rate if baseline else DEFAULT_MAX_ERROR_RATE
 
 
 def _too_many_errors(results: Results, limit: float) -> str | None:
@@ -167,17 +219,17 @@ def _too_many_errors(results: Results, limit: float) -> str | None:
     )
 
 
-def _never_passing(shared: Overlap, results: Results) -> list[str]:
+def _never_passing(shared: Overlap, results: Results) -> dict[str, str]:
     """With nothing to compare them with, this is all that can be asked of new cases and checks."""
     new = {case.id: "it is new" for case in shared.new_cases}
     for match in shared.matches:
         if match.new_checks and match.old.passed:
             new[match.case.id] = f"it has the new check {', '.join(match.new_checks)}"
-    return [
-        f"{name} never passes, and {why} ({results.cases[name].commonest_problem})"
+    return {
+        name: f"{name} never passes, and {why} ({results.cases[name].commonest_problem})"
         for name, why in new.items()
         if not results.cases[name].passed
-    ]
+    }
 
 
 def _models(results: Results) -> str:

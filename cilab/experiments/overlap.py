@@ -96,7 +96,13 @@ def _changes(old: BaselineCase, case: Case, rewritten: set[str]) -> list[str]:
     return changes
 
 
-def counts_without_new_checks(matches: list[Match], results: Results) -> dict[str, Counts]:
+def before_and_now(matches: list[Match], results: Results) -> dict[str, tuple[Counts, Counts]]:
+    """By today's id: the baseline's counts, and today's on the same checks."""
+    today = _counts_without_new_checks(matches, results)
+    return {match.case.id: (match.old.counts, today[match.case.id]) for match in matches}
+
+
+def _counts_without_new_checks(matches: list[Match], results: Results) -> dict[str, Counts]:
     """Today's counts by case, as they would be if no check had been added since the baseline."""
     counts: dict[str, Counts] = {match.case.id: results.cases[match.case.id] for match in matches}
     stricter = {match.case.id: match for match in matches if match.new_checks}

@@ -33,15 +33,19 @@ def regressions(cases: dict[str, BeforeAndNow]) -> list[str]:
         )
     if _errors_rose(before, today, ERRORS_ALPHA):
         problems.append(f"errors rose {_errors(before, today)}")
+    return problems + list(case_regressions(cases).values())
+
+
+def case_regressions(cases: dict[str, BeforeAndNow]) -> dict[str, str]:
+    """Each case that has got worse by itself, and how."""
+    found = {}
     for name, (was, now) in cases.items():
         if _errors_rose(was, now, ERRORS_ALPHA / len(cases)):
-            problems.append(f"{name}: errors rose {_errors(was, now)}")
+            found[name] = f"{name}: errors rose {_errors(was, now)}"
         elif now.rate < was.rate and fisher_rise(*_passes(now, was)) <= CASE_ALPHA / len(cases):
             verb = "collapsed" if was.rate - now.rate >= COLLAPSE else "fell"
-            problems.append(
-                f"{name} {verb} from {was.passed}/{was.total} to {now.passed}/{now.total}"
-            )
-    return problems
+            found[name] = f"{name} {verb} from {was.passed}/{was.total} to {now.passed}/{now.total}"
+    return found
 
 
 def _passes(first: Counts, second: Counts) -> Pair:

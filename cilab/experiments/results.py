@@ -22,6 +22,10 @@ class Counts(msgspec.Struct, gc=False):
         return self.passed + self.failed + self.errors
 
     @property
+    def answered(self) -> int:
+        return self.passed + self.failed
+
+    @property
     def rate(self) -> float:
         """Errors stay in the denominator: a crash is not a pass."""
         return self.passed / self.total if self.total else 0.0
@@ -50,8 +54,19 @@ class CaseResult(Counts, gc=False):
     problems: dict[str, tuple[int, str]] | None = None  # by check: how often, and a reason
 
     @property
+    def commonest_failure(self) -> str:
+        """A reason given by the check that failed most often."""
+        failures = [(-n, check, why) for check, (n, why) in (self.problems or {}).items() if check]
+        return min(failures)[2] if failures else ""
+
+    @property
+    def error(self) -> str:
+        """One of its errors, which `problems` keeps under an empty name."""
+        return self.problems[""][1] if self.problems and self.errors else ""
+
+    @property
     def commonest_problem(self) -> str:
-        return max(self.problems.values(), key=lambda seen: seen[0])[1] if self.problems else ""
+        return self.error if self.errors > self.failed else self.commonest_failure
 
 
 class Results:
@@ -118,11 +133,11 @@ class Results:
 
     @property
     def first_error(self) -> str:
-        return next((c.problems[""][1] for c in self.cases.values() if c.problems and c.errors), "")
+        return next((case.error for case in self.cases.values() if case.errors), "")
 
     @property
     def has_an_answer(self) -> bool:
-        return any(case.passed or case.failed for case in self.cases.values())
+        return any(case.answered for case in self.cases.values())
 
     def require_some_answer(self) -> None:
         if not self.has_an_answer:

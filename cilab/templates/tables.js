@@ -69,18 +69,22 @@ function kindMenu(entries) {
   return element("select", {}, new Option("all", ""), ...options);
 }
 
+function folded(text) {
+  return text.toLowerCase().replace(/\s+/g, " ").trim();
+}
+
 function addFiltering(table, entries) {
-  const texts = entries.map((rows) => rows.map((row) => row.textContent).join(" ").toLowerCase());
+  const texts = entries.map((rows) => folded(rows.map((row) => row.textContent).join(" ")));
   const search = element("input", { type: "search" });
   const menu = kindMenu(entries);
   const status = element("output", { className: "soft" });
 
   function filter() {
-    const words = search.value.toLowerCase().split(/\s+/);
+    const wanted = folded(search.value);
     let shown = 0;
     entries.forEach((rows, index) => {
       const isOfKind = !menu.value || rows[0].dataset.kind === menu.value;
-      const isWanted = isOfKind && words.every((word) => texts[index].includes(word));
+      const isWanted = isOfKind && texts[index].includes(wanted);
       for (const row of rows) row.hidden = !isWanted;
       if (isWanted) shown += 1;
     });

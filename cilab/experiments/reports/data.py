@@ -7,6 +7,7 @@ from cilab.experiments.stats import wilson
 
 if TYPE_CHECKING:
     from cilab.experiments.comparison import Comparison
+    from cilab.experiments.gate import Decision
 
 
 def results_data(results: Results, metrics: dict[str, float]) -> dict[str, object]:
@@ -33,6 +34,17 @@ def results_data(results: Results, metrics: dict[str, float]) -> dict[str, objec
             {"id": case_id, "passed": case.passed, "failed": case.failed, "errors": case.errors}
             for case_id, case in results.cases.items()
         ],
+    }
+
+
+def gate_data(
+    results: Results, metrics: dict[str, float], decision: "Decision"
+) -> dict[str, object]:
+    return results_data(results, metrics) | {
+        "ok": not decision.problems,
+        "problems": decision.problems,
+        "notes": decision.notes,
+        "could_catch": decision.could_catch,
     }
 
 

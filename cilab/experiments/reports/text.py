@@ -3,13 +3,16 @@
 from typing import TYPE_CHECKING
 
 from cilab.escaping import one_line, percent, plural
+from cilab.experiments.reports.examples import ERROR, Example, examples_by_case, showing_the_change
 from cilab.experiments.results import CaseResult, Counts, Results
 from cilab.experiments.stats import wilson
 
 if TYPE_CHECKING:
     from cilab.experiments.comparison import Comparison
+    from cilab.experiments.gate import Decision
 
 WIDEST_ID = 40
+CHANGED_CASES_LISTED = 10
 MATRIX_LABELS, COMMONEST_CONFUSIONS = 8, 15
 
 
@@ -24,6 +27,12 @@ def interval(counts: Counts) -> str:
 
 def points(size: float) -> str:
     return f"{size * 100:+.1f}"
+
+
+def check_value(value: object) -> str:
+    """What a case gave to one of its checks."""
+    items = value if isinstance(value, list) else [value]
+    return one_line(", ".join(map(str, items)), 100)
 
 
 def case_lines(results: Results) -> list[str]:
@@ -41,17 +50,25 @@ def _single(case: CaseResult) -> str:
 
 def _counted(case: CaseResult) -> str:
     line = f"{case.passed:>{len(str(case.total))}}/{case.total}"
+    if case.failed:
+        line += f"  (most often: {one_line(case.commonest_failure)})"
     if case.errors:
-        line += f", {plural(case.errors, 'error')}"
-    return f"{line}  (most often: {one_line(case.commonest_problem)})" if case.problems else line
+        line += f"  {plural(case.errors, 'error')} ({one_line(case.error, 100)})"
+    return line
+
+
+def failures_by_check(results: Results) -> str:
+    commonest = sorted(results.by_check.items(), key=lambda item: (-item[1], item[0]))
+    return "Failures by check: " + ", ".join(f"{check} {times}" for check, times in commonest)
 
 
 def result_lines(results: Results, metrics: dict[str, float]) -> list[str]:
     counts, plan = results.counts, results.experiment.plan
     lines = [*case_lines(results), ""]
+    if not results.has_an_answer:
+        return [*lines, "Nothing was measured."]
     if plan.repeats > 1 and results.by_check:
-        commonest = sorted(results.by_check.items(), key=lambda item: (-item[1], item[0]))
-        lines += ["Failures by check: " + ", ".join(f"{key} {n}" for key, n in commonest), ""]
+        lines += [failures_by_check(results), ""]
     if results.confusion:
         lines += [*confusion_lines(results), ""]
     lines += [
@@ -68,6 +85,8 @@ def result_lines(results: Results, metrics: dict[str, float]) -> list[str]:
 
 def shown_metrics(results: Results, metrics: dict[str, float]) -> dict[str, str]:
     """The metrics that add something to the pass rate, in words."""
+    if not results.has_an_answer:
+        return {}
     rest = dict(metrics)
     del rest["pass_rate"], rest["error_rate"]
     shown = {
@@ -84,25 +103,27 @@ def shown_metrics(results: Results, metrics: dict[str, float]) -> dict[str, str]
     return shown | {name: f"{value:.4g}" for name, value in rest.items()}
 
 
-def confusion_lines(results: Results) -> list[str]:
+def confusion_table(results: Results) -> tuple[str, list[list[str]]]:
+    """A title and rows, the first of which is the heading. Many labels would not fit a matrix."""
     counts = results.confusion
     wanted = sorted({pair[0] for pair in counts})
     if len(wanted) > MATRIX_LABELS:
         wrong = sorted((-n, *pair) for pair, n in counts.items() if pair[0] != pair[1])
-        return ["Commonest confusions (expected -> given):"] + [
-            f"  {-n:>5}  {one_line(label)} -> {one_line(given)}"
-            for n, label, given in wrong[:COMMONEST_CONFUSIONS]
-        ]
-    given = wanted + sorted({pair[1] for pair in counts} - set(wanted))
-    width = max(map(len, given))
-    rows = [["", *given]] + [
-        [label, *(str(counts[label, other]) for other in given)] for label in wanted
-    ]
-    return ["Confusion table (rows: expected; columns: given)"] + [
-        f"  {row[0]:<{width}}"
-        + "".join(f"  {cell:>{len(head)}}" for cell, head in zip(row[1:], given, strict=True))
-        for row in rows
-    ]
+        rows = [[label, given, str(-n)] for n, label, given in wrong[:COMMONEST_CONFUSIONS]]
+        return "Commonest confusions", [["expected", "given", "times"], *rows]
+    columns = wanted + sorted({pair[1] for pair in counts} - set(wanted))
+    rows = [[label, *(str(counts[label, given]) for given in columns)] for label in wanted]
+    return "Confusion table (rows: expected; columns: given)", [["", *columns], *rows]
+
+
+def confusion_lines(results: Results) -> list[str]:
+    title, rows = confusion_table(results)
+    rows = [[one_line(cell) for cell in row] for row in rows]
+    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
+    lines = [title]
+    for label, *cells in rows:
+        lines.append("  ".join(["", label.ljust(first), *map(str.rjust, cells, others)]))
+    return lines
 
 
 def difference(comparison: "Comparison") -> str:
@@ -112,30 +133,69 @@ def difference(comparison: "Comparison") -> str:
     return f"{points(comparison.verdict.change.size)} points ({points(low)} to {points(high)})"
 
 
+def case_counts(comparison: "Comparison") -> str:
+    worse, better = len(comparison.worse_cases), len(comparison.better_cases)
+    rest = len(comparison.after.cases) - worse - better
+    return f"Cases: {worse:,} worse, {better:,} better, {rest:,} with no clear change"
+
+
+def error_counts(comparison: "Comparison") -> str:
+    before, after = comparison.before.counts.errors, comparison.after.counts.errors
+    return f"Errors: {before} before, {after} after, counted as not passed"
+
+
 def comparison_lines(comparison: "Comparison") -> list[str]:
-    before, after = comparison.before, comparison.after
+    before, after = comparison.before.counts, comparison.after.counts
     lines = [
-        f"Before: {rate(before.counts)}, 95% interval {interval(before.counts)}",
-        f"After:  {rate(after.counts)}, 95% interval {interval(after.counts)}",
+        f"Before: {rate(before)}, 95% interval {interval(before)}",
+        f"After:  {rate(after)}, 95% interval {interval(after)}",
         f"Difference: {difference(comparison)}, for these cases only",
     ]
-    if before.counts.errors or after.counts.errors:
-        lines.append(f"Errors: {before.counts.errors} before, {after.counts.errors} after")
+    if before.errors or after.errors:
+        lines.append(error_counts(comparison))
     lines += ["", f"Verdict: {comparison.verdict.name}. {comparison.sentence}"]
-    examples = comparison.examples()
-    for way, ids in (("better", comparison.better_cases), ("worse", comparison.worse_cases)):
-        lines += ["", f"Cases that got {way}:" + ("" if ids else " none that stands out")]
-        for case_id in ids:
-            lines.append(
-                f"  {case_id}  {rate(before.cases[case_id])} -> {rate(after.cases[case_id])}"
-            )
-            shown = dict(zip(("before:", "after: "), examples[case_id], strict=True))
-            if not before.experiment.has_outputs:
-                del shown["before:"]
-            for side, trial in shown.items():
-                why = f" ({one_line(trial.reason, 80)})" if trial.reason else ""
-                lines.append(f'    {side} "{one_line(trial.output, 110)}"{why}')
+    lines.append(case_counts(comparison))
+    for way, names in (("worse", comparison.worse_cases), ("better", comparison.better_cases)):
+        if names:
+            lines += ["", f"Cases that got {way}:", *_changed_case_lines(comparison, way, names)]
     return lines
+
+
+def _changed_case_lines(comparison: "Comparison", way: str, names: list[str]) -> list[str]:
+    """The largest changes, each with an output from before and one from after."""
+    before, after = comparison.before, comparison.after
+    listed = comparison.largest_first(names)[:CHANGED_CASES_LISTED]
+    old, new = examples_by_case(before, listed), examples_by_case(after, listed)
+    lines = []
+    for name in listed:
+        lines.append(f"  {name}  {rate(before.cases[name])} -> {rate(after.cases[name])}")
+        pair = showing_the_change(old[name], new[name], got_better=way == "better")
+        for side, example in zip(("before:", "after: "), pair, strict=True):
+            if example:
+                lines.append(f"    {side} {_example_line(example)}")
+    if len(names) > len(listed):
+        lines.append(f"  and {len(names) - len(listed):,} more. To see them, add --html FILE")
+    return lines
+
+
+def _example_line(example: Example) -> str:
+    if example.check == ERROR:
+        return f"ERROR ({one_line(example.reason, 110)})"
+    why = f" ({one_line(example.reason, 80)})" if example.reason else ""
+    return f'"{one_line(example.output, 300)}"{why}'
+
+
+def gate_remarks(decision: "Decision") -> list[str]:
+    """What the gate has to say besides its problems. A green one says what it has ruled out."""
+    remarks = [f"Note: {note}" for note in decision.notes]
+    if decision.problems or decision.is_update:
+        return remarks
+    if decision.could_catch is None:
+        reach = "So few trials could catch no fall but one through the floor. Use more --repeats."
+    else:
+        fall = plural(round(decision.could_catch * 100), "point")
+        reach = f"This run would catch a fall of {fall}, 19 times in 20."
+    return [*remarks, reach]
 
 
 def _replay_note(results: Results) -> str:

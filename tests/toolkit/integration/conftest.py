@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from cilab.grading.evidence import Evidence
 from cilab.grading.grader import grade
@@ -64,3 +65,22 @@ def github(monkeypatch):
     yield server
     server.shutdown()
     server.server_close()
+
+
+@pytest.fixture
+def page():
+    assert shutil.which("chromium")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield browser.new_page(viewport={"width": 1200, "height": 800})
+        browser.close()
+
+
+def open_alone(page, path):
+    """Opens a page, and checks that it needs nothing else and fits a phone."""
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(Path(path).resolve().as_uri())
+    assert len(requests) == 1 and page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.locator("svg:not([aria-hidden]):not([aria-label])").count() == 0

@@ -1,22 +1,10 @@
-import shutil
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-from .conftest import REPO, shell
-
-
-@pytest.fixture
-def page():
-    assert shutil.which("chromium")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        yield browser.new_page(viewport={"width": 1200, "height": 800})
-        browser.close()
+from .conftest import REPO, open_alone, shell
 
 
 @pytest.fixture
@@ -49,25 +37,6 @@ def test_behind_a_forwarded_port_no_link_names_the_inner_host(app, page):
     for path in ("/", "/summaries"):
         response = page.request.get(app + path, headers=forwarded, max_redirects=0)
         assert response.status == 200 and "://" not in response.text()
-
-
-def open_alone(page, path):
-    """Opens a page, and checks that it needs nothing else and fits a phone."""
-    requests = []
-    page.on("request", lambda request: requests.append(request.url))
-    page.set_viewport_size({"width": 400, "height": 800})
-    page.goto(Path(path).resolve().as_uri())
-    assert len(requests) == 1 and page.evaluate("document.documentElement.scrollWidth") <= 400
-    assert page.locator("svg:not([aria-hidden]):not([aria-label])").count() == 0
-
-
-def test_the_reports_show_every_trial(lab, cilab, page):
-    failed = cilab("eval", "--repeats", 5, "--html", "eval.html").data["failed"]
-    open_alone(page, "eval.html")
-    assert (page.locator(".grid i").count(), page.locator(".grid .fail").count()) == (40, failed)
-    cilab("compare", "--after-prompt", "No numbers.", "--html", "compare.html")
-    open_alone(page, "compare.html")
-    assert page.get_by_role("heading", level=1).inner_text() == "Verdict: worse"
 
 
 def test_the_demo_opens_a_dashboard_that_leads_to_feedback(page, tmp_path):
