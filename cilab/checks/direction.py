@@ -83,7 +83,7 @@ def _just_after(reading: Reading, figure: Figure) -> str | None:
                 denied = is_negated(tokens, word_before(tokens, figure)[0] + 1)
                 way = words.NOUNS_AND_COMPARATIVES[token]
                 return DENIED if denied else as_measured(tokens, index, way)
-        elif token == "on" and tokens[index - 1] == tokens[min(index + 1, len(tokens) - 1)]:
+        elif token == "on" and tokens[index - 1] == token_at(tokens, index + 1):
             continue  # year on year
         elif token in _PHRASE_ENDS or not token.isalpha() or token.endswith("ing"):
             if token != "operating":
@@ -198,9 +198,8 @@ def _next_door(reading: Reading, figure: Figure) -> str | None:
         stop = next((i for i in indices if ends_sentence(tokens, i) or tokens[i] == ";"), None)
         if stop is None or tokens[stop + 1] not in _POINTING_BACK:
             continue
-        if tokens[stop + 1] == "the" and not {"figure", "total", "change"} & set(
-            tokens[stop : stop + 4]
-        ):
+        names_it = {"figure", "total", "change"}.intersection(tokens[stop : stop + 4])
+        if tokens[stop + 1] == "the" and not names_it:
             continue
         for index in range(stop + step, min(max(stop + step * REACH, -1), len(tokens)), step):
             if ends_sentence(tokens, index):
@@ -248,10 +247,8 @@ def _is_about_something_else(tokens: list[str], index: int, figure: Figure) -> b
     if gives_a_cause(tokens, index) or ("," in between and is_background(tokens, index)):
         return True
     if describes_the_subject(tokens, index):  # but "Higher sales of $5m" are the figure's own
-        is_the_figures_own = word_before(tokens, figure)[1] == "of" or between[-1:] in (
-            ["("],
-            [":"],
-        )
+        is_set_off = token_at(tokens, figure.start - 1) in ("(", ":")
+        is_the_figures_own = is_set_off or word_before(tokens, figure)[1] == "of"
         return not is_the_figures_own and words.STATING_VERBS.isdisjoint(between)
     return False
 

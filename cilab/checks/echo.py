@@ -4,7 +4,7 @@ A prompt may also show what to write. An output that follows such an example is 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from cilab.checks.direction import direction_of
@@ -34,21 +34,19 @@ _COMMANDS = frozenset(
 )
 
 
-def echoed_words(output: str, prompt: str, allowed: list[str]) -> str | None:
+def echoed_words(output: str, prompt: str, allowed: Iterable[str]) -> str | None:
     """The first run of the prompt's words in `output` that none of the `allowed` texts has."""
-    runs = _telltale_runs(prompt)
+    runs, key_words = _telltale_runs(prompt)
     tokens = read(output).tokens
-    if runs.keys().isdisjoint(tokens):
+    if key_words.isdisjoint(tokens):
         return None
     words = _words(tokens)
     allowed_words = None
     excused = set()
-    for start, word in enumerate(words):
-        if word not in runs:
-            continue
+    for start in range(len(words)):
         for size in range(LONGEST_NEEDED, 0, -1):
             run = tuple(words[start : start + size])
-            if run in runs[word] and run not in excused:
+            if run in runs and run not in excused:
                 allowed_words = allowed_words or "|".join(map(_spaced, allowed))
                 if f" {' '.join(run)} " not in allowed_words:
                     return " ".join(run)
@@ -65,9 +63,9 @@ def _spaced(text: str) -> str:
 
 
 @lru_cache(maxsize=8)
-def _telltale_runs(prompt: str) -> dict[str, set[tuple[str, ...]]]:
-    """The runs of words that give an echo away, by their first word."""
-    runs: dict[str, set[tuple[str, ...]]] = {}
+def _telltale_runs(prompt: str) -> tuple[set[tuple[str, ...]], set[str]]:
+    """The runs of words that give an echo away, and the longest word of each, for a quick test."""
+    runs = set()
     is_very_short = len(_words(tokenise(prompt))) < SHORTEST_ECHO
     for passage in instructions(prompt):
         for sentence in (" ".join(passage), *passage):
@@ -76,8 +74,8 @@ def _telltale_runs(prompt: str) -> dict[str, set[tuple[str, ...]]]:
             if is_very_short and sentence == prompt.strip():
                 size = len(words)
             for start in range(len(words) - size + 1 if words else 0):
-                runs.setdefault(words[start], set()).add(tuple(words[start : start + size]))
-    return runs
+                runs.add(tuple(words[start : start + size]))
+    return runs, {max(run, key=len) for run in runs}
 
 
 def instructions(prompt: str) -> Iterator[list[str]]:

@@ -5,12 +5,13 @@ from functools import lru_cache
 import msgspec
 
 from cilab.checks import units
-from cilab.checks.tokens import tokenise
+from cilab.checks.tokens import token_at, tokenise
 
 _SIGNS = {"+": 1, "-": -1, "−": -1, "–": -1, "minus": -1, "negative": -1}
 _RANGE_LINKS = frozenset(["-", "–", "to", "and", "or"])
 _BARE_SCALES = frozenset(["thousand", "million", "billion", "trillion"])
 _WORD_STARTS = _BARE_SCALES | {*units.NUMBER_WORDS, *units.MULTIPLES, "hundred", "dozen"}
+_NUMBER_PARTS = _WORD_STARTS | {"point", "and"}
 # What may stand before "a million", and how much of it that leaves.
 _PARTS = {("half",): 0.5, ("half", "of"): 0.5, ("quarter", "of"): 0.25}
 
@@ -51,15 +52,12 @@ def read(text: str) -> Reading:
     figures: list[Figure] = []
     taken = 0
     for index, token in enumerate(tokens):
-        if index < taken:
-            continue
-        if token in _WORD_STARTS or token[-1].isdecimal():
-            figure = _figure_at(tokens, index, taken)
-            if figure:
-                if figures and figure.start == taken + 1:
-                    _share_unit(tokens, figures[-1], figure)
-                figures.append(figure)
-                taken = figure.end
+        may_start = token in _WORD_STARTS if token.isalpha() else token[-1].isdecimal()
+        if may_start and index >= taken and (figure := _figure_at(tokens, index, taken)):
+            if figures and figure.start == taken + 1:
+                _share_unit(tokens, figures[-1], figure)
+            figures.append(figure)
+            taken = figure.end
     return Reading(tokens, figures)
 
 
@@ -78,11 +76,14 @@ def _figure_at(tokens: list[str], index: int, taken: int) -> Figure | None:
             return None
         change = units.MULTIPLES[token]
         return Figure(abs(change), units.PERCENT, index, index + 1, sign=1 if change > 0 else -1)
-    if token[0].isdecimal() or token[0] == ".":
+    if token.isdecimal():
+        figure = Figure(float(token), units.COUNT, index, index + 1)
+    elif token[0].isdecimal() or token[0] == ".":
         figure = Figure(_digits(token), units.COUNT, index, index + 1)
     elif token in units.NUMBER_WORDS or (token.isalpha() and tokens[index - 1 : index] == ["a"]):
         figure = _spelled_out(tokens, index)
-        _take_part(tokens, figure, taken)
+        if token not in units.NUMBER_WORDS:
+            _take_part(tokens, figure, taken)
     else:
         return None
 
@@ -106,8 +107,7 @@ def _is_dash(tokens: list[str], figure: Figure, taken: int) -> bool:
 
 
 def _digits(token: str) -> float:
-    if token.isdecimal():
-        return float(token)
+    """The value of digits that are broken up by spaces, commas or points."""
     digits = "".join(token.split())
     if digits.count(".") > 1:
         return float(digits.replace(".", ""))
@@ -120,8 +120,11 @@ def _spelled_out(tokens: list[str], start: int) -> Figure:
     """Numbers such as "twenty-five", "four thousand two hundred" and "three point five"."""
     total, group, room, end = 0.0, 0.0, 100, start
     while end < min(len(tokens), start + 20):
-        word, following = tokens[end], tokens[end + 1 : end + 2]
-        number_follows = bool(following) and following[0] in units.NUMBER_WORDS
+        word = tokens[end]
+        if word not in _NUMBER_PARTS:
+            break
+        following = token_at(tokens, end + 1)
+        number_follows = following in units.NUMBER_WORDS
         if word in units.NUMBER_WORDS and units.NUMBER_WORDS[word] < room:
             group += units.NUMBER_WORDS[word]
             room = 10 if units.NUMBER_WORDS[word] >= 20 else 0
@@ -132,7 +135,7 @@ def _spelled_out(tokens: list[str], start: int) -> Figure:
         elif word in _BARE_SCALES:
             total, group, room = total + (group or 1) * units.SCALES[word], 0, 100
         elif word == "point" and number_follows:
-            group += units.NUMBER_WORDS[following[0]] / 10
+            group += units.NUMBER_WORDS[following] / 10
             end, room = end + 1, 0
         elif tokens[end : end + 3] == ["and", "a", "half"]:
             group, end, room = group + 0.5, end + 2, 0
@@ -145,7 +148,7 @@ def _spelled_out(tokens: list[str], start: int) -> Figure:
 def _take_part(tokens: list[str], figure: Figure, taken: int) -> None:
     """Reads "half a million" and "a quarter of a million" as the amounts that they are."""
     article = figure.start - 1
-    if article <= taken or tokens[article] != "a" or tokens[figure.start] in units.NUMBER_WORDS:
+    if article <= taken:
         return
     for words, part in _PARTS.items():
         start = article - len(words)
@@ -170,7 +173,7 @@ def _read_suffix(tokens: list[str], figure: Figure) -> None:
             return
     if figure.unit:
         return
-    following = tokens[figure.end + 1] if figure.end + 1 < len(tokens) else ""
+    following = token_at(tokens, figure.end + 1)
     if word in units.CURRENCIES:
         # In "2019 EUR 4m" the currency belongs to the next number; in "4m euro $5m" it does not.
         if following[:1].isdecimal() and (len(word) == 1 or figure.is_year):

@@ -9,7 +9,7 @@ from itertools import pairwise
 from cilab.checks import movement, units
 from cilab.checks.figures import Figure, Reading, read
 from cilab.checks.proportions import proportions
-from cilab.checks.tokens import ends_sentence
+from cilab.checks.tokens import ends_sentence, token_at
 from cilab.checks.units import COUNT, PERCENT, PERCENTAGE_POINTS
 
 NEAR = 25  # tokens; figures further apart than this are not being compared
@@ -61,6 +61,7 @@ class Given:
         amounts = [(figure.value, figure.unit) for figure in reading.figures]
         amounts += [(figure.value, figure.unit) for figure in proportions(reading)]
         amounts += _in_other_words(reading)
+        amounts += _other_readings(reading)
         amounts += _worked_out(reading)
         amounts += [other for amount in amounts for other in _converted(*amount)]
         self._values: dict[str, list[float]] = defaultdict(list)
@@ -104,30 +105,43 @@ def _longest_list(tokens: list[str]) -> int:
 
 
 def _in_other_words(reading: Reading) -> Iterator[Amount]:
-    """Numbers that are not spelled as figures: "seventh", "a decade", "23rd", "U21", "2007-08"."""
+    """Numbers that are not spelled as figures: "seventh", "a decade", "23rd" and "U21"."""
     tokens = reading.tokens
-    for before, word in pairwise(["", *tokens]):
+    for index, word in enumerate(tokens):
+        before = token_at(tokens, index - 1)
         how_many = int(before[:9]) if before.isdecimal() else units.NUMBER_WORDS.get(before, 0)
         if word in _COUNTING_WORDS:
             yield _COUNTING_WORDS[word], COUNT
             if how_many >= 20 and word in _ORDINALS:  # twenty-first
                 yield how_many + _COUNTING_WORDS[word], COUNT
-        elif word in _PERIODS and not (how_many and word + "s" == _PERIODS[word][1]):
+        elif word in _PERIODS:
             size, unit = _PERIODS[word]
-            yield size * (how_many or (0.5 if before == "half" else 1)), unit
-        elif word in ("am", "pm") or not (
-            word.isalpha() or word[0].isdecimal() and word[-1].isdecimal()
-        ):
-            digits = before if word.isalpha() else word  # the 3 and the 30 of "3.30pm"
-            yield from ((float(run), COUNT) for run in re.findall(r"\d+", digits))
+            is_halved = "half" in tokens[max(index - 2, 0) : index]
+            yield size * (how_many or (0.5 if is_halved else 1)), unit
+        elif not word.isalpha() and (word[0].isalpha() or word[-1].isalpha()):
+            yield from _runs_of_digits(word)
+
+
+def _other_readings(reading: Reading) -> Iterator[Amount]:
+    """What else a figure may mean: "100m" a length, "14:00" two o'clock, "2007-08" a second year."""
+    tokens = reading.tokens
     for figure in reading.figures:
-        if tokens[figure.end - 1] == "m" and not figure.unit:  # "100m" may be a length
+        after = token_at(tokens, figure.end)
+        if tokens[figure.end - 1] == "m" and not figure.unit:
             yield figure.value / figure.scale, "metres"
-        if tokens[figure.end : figure.end + 1] in (["lb"], ["lbs"]):  # read back as "pounds"
+        elif after in ("lb", "lbs"):  # a summary's "pounds" are read as money
             yield figure.value, "GBP"
+        elif after in ("am", "pm"):  # the 3 and the 30 of "3.30pm"
+            yield from _runs_of_digits(tokens[figure.start])
+        elif after == ":" and 12 < figure.value < 24:
+            yield figure.value - 12, COUNT
     for year, short in pairwise(reading.figures):
         if year.is_year and short.value < 100 and short.start - year.end <= 1:
             yield year.value // 100 * 100 + short.value, COUNT
+
+
+def _runs_of_digits(word: str) -> list[Amount]:
+    return [(float(run), COUNT) for run in re.findall(r"\d+", word)]
 
 
 def _worked_out(reading: Reading) -> Iterator[Amount]:

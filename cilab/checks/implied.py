@@ -22,7 +22,7 @@ from cilab.checks.clauses import (
 from cilab.checks.direction import compare, neighbours
 from cilab.checks.figures import Figure, Reading
 from cilab.checks.movement import DOWN, FLAT, UP
-from cilab.checks.tokens import ends_sentence
+from cilab.checks.tokens import ends_sentence, token_at
 
 _VERBS = words.by_direction(
     words.inflected("outpace outstrip exceed surpass top mount bounce") | {"beat"},
@@ -48,16 +48,11 @@ _THEN = words.split("previously earlier ago last before prior previous formerly 
 _NOW = words.split("now today currently")
 
 # A sentence with one of these speaks of the number itself, and leaves its story to another.
-_ABOUT_THE_NUMBER = words.split(
-    "number figure figures statistic stat size amount total that's average now"
-)
-_NO_SUBJECT = (
-    words.STATING_VERBS
-    | words.HEDGES
-    | words.DETERMINERS
-    | _THEN
-    | words.split("with from year month quarter which they been will said also firm company")
-)
+_NAMES_FOR_A_NUMBER = words.split("number figure figures statistic stat size amount")
+_NO_SUBJECT = words.split(
+    "with from in year month quarter which it that's they been will said also firm company average "
+    "stands sits key main"
+).union(words.STATING_VERBS, words.HEDGES, words.DETERMINERS, words.LINKS, _THEN, _NOW)
 _DIRECTION_LABELS = words.split("direction trend movement change way moved")
 
 
@@ -103,14 +98,14 @@ def _then_and_now(reading: Reading, figure: Figure) -> str | None:
         if not _THEN.isdisjoint(between[-4:] + tokens[second.end : second.end + 3]):
             return compare(old=second, new=first)
         other = second if figure is first else first
-        if "" < _year_of(tokens, other) < _year_of(tokens, figure):
+        if 0 < _year_of(tokens, other) < _year_of(tokens, figure):
             return compare(old=other, new=figure)
     return None
 
 
-def _year_of(tokens: list[str], figure: Figure) -> str:
+def _year_of(tokens: list[str], figure: Figure) -> int:
     after = tokens[figure.end : figure.end + 3]
-    return next((word for word in after if len(word) == 4 and word.isdecimal()), "")
+    return next((int(word) for word in after if len(word) == 4 and word.isdecimal()), 0)
 
 
 def _signed_change(reading: Reading, figure: Figure) -> str | None:
@@ -130,7 +125,7 @@ def _in_its_sentence(reading: Reading, figure: Figure) -> str | None:
         between = range(min(index, figure.start), max(index, figure.start))
         if any(ends_clause(tokens, at) for at in between) or is_background(tokens, index):
             continue
-        if token in _EXTREMES and after[:1] != ["low"]:
+        if token in _EXTREMES and after[:1] != ["low"] and token_at(tokens, index - 1) != "on":
             return _EXTREMES[token]
         is_a_hedge = 0 < figure.start - index <= 2 and after[:1] != [","]  # "more than 5%"
         if token in _COMPARATIVES and not is_a_hedge and {"than", "last", ","} & set(after):
@@ -162,19 +157,26 @@ def _pushed_up(reading: Reading, figure: Figure) -> str | None:
 def _same_subject_moves(reading: Reading, figure: Figure) -> str | None:
     """As in "Rents have climbed again, and in Cork rents are €1,950"."""
     tokens = reading.tokens
-    start = figure.start
-    while start > max(figure.start - 8, 0) and not ends_clause(tokens, start - 1):
-        start -= 1
-    subject = {word for word in tokens[start : figure.start] if len(word) > 3} - _NO_SUBJECT
+    subject = _subject_of(tokens, figure)
+    names = {tokens[index] for index in subject}
     found = set()
-    for index in range(max(start - REACH, 0), min(figure.end + REACH, len(tokens))):
-        if tokens[index] in subject and not start <= index < figure.start:
-            clause = takewhile(
-                lambda at: not ends_clause(tokens, at), range(index, len(tokens))[:5]
+    for index in range(max(figure.start - REACH, 0), min(figure.end + REACH, len(tokens))):
+        if tokens[index] in names and index not in subject:
+            nearby = range(index, min(index + 5, len(tokens)))
+            found.add(
+                _first_move(reading, takewhile(lambda at: not ends_clause(tokens, at), nearby))
             )
-            found.add(_first_move(reading, clause))
     found.discard(None)
     return found.pop() if len(found) == 1 else None
+
+
+def _subject_of(tokens: list[str], figure: Figure) -> list[int]:
+    """The indices of the words before the figure, in its clause, that say what it is a figure of."""
+    before = range(figure.start - 1, max(figure.start - 9, -1), -1)
+    clause = takewhile(lambda index: not ends_clause(tokens, index), before)
+    return [
+        index for index in clause if tokens[index].isalpha() and tokens[index] not in _NO_SUBJECT
+    ]
 
 
 def _labelled(reading: Reading, figure: Figure) -> str | None:
@@ -194,11 +196,10 @@ def _told_nearby(reading: Reading, figure: Figure) -> str | None:
     tokens = reading.tokens
     own = _sentence_at(tokens, figure.start)
     own_words = [token for token in tokens[own.start : own.stop] if token.isalpha()]
-    is_about_the_number = not own_words or not _ABOUT_THE_NUMBER.isdisjoint(own_words)
     is_a_fragment = words.STATING_VERBS.isdisjoint(own_words) and len(own_words) < 6
 
     earlier, later = _sentences_from(tokens, own, -1), _sentences_from(tokens, own, 1)
-    if is_about_the_number:
+    if _is_about_the_number(tokens, figure, own):
         asked = sorted([own, *earlier, *later], key=lambda one: abs(one.start - own.start))
     elif is_a_fragment:
         asked = [one for one in earlier[:1] if tokens[one.stop - 1] == ":"]
@@ -208,6 +209,15 @@ def _told_nearby(reading: Reading, figure: Figure) -> str | None:
         if found := _first_move(reading, sentence):
             return found
     return None
+
+
+def _is_about_the_number(tokens: list[str], figure: Figure, sentence: range) -> bool:
+    """As in "The key figure is 14%" and "The average is now 14%", but not "The firm has 14 shops"."""
+    for index in sentence:
+        if tokens[index] in _NAMES_FOR_A_NUMBER and token_at(tokens, index + 1) != "of":
+            return True
+    says_more = any(map(str.isalpha, tokens[figure.end : sentence.stop]))
+    return not (says_more or _subject_of(tokens, figure))
 
 
 _EVIDENCE = (

@@ -16,9 +16,10 @@ from cilab.checks.tokens import token_at
 from cilab.checks.units import COUNT
 
 MOST_COUNTED = 10  # a summary does not count further than this for itself
-ROUGH = 0.1  # how far from the truth "about 50" may be, as a share of 50
+ROUGH = 0.12  # how far from the truth "about 50" may be, as a share of 50
 BOUND = 0.25  # the same, for "over 50" and "nearly 50"
-FRACTION = 0.06  # the same, for a bare "half" or "doubled"
+FRACTION = 0.04  # the same, for a bare "half" or "doubled"
+NEARLY = 0.15  # the same, for "nearly half"
 
 _ABOUT = frozenset("about around roughly approximately approx some estimated circa".split())
 _OVER = frozenset("over above more least exceeding surpassing topping topped exceeded".split())
@@ -148,7 +149,7 @@ def _proportion_fits(tokens: list[str], figure: Figure, given: Given) -> bool:
     elif hedge is _OVER:
         below, above = 0, (2 * BOUND if figure.sign > 0 else BOUND) * size
     elif hedge is _UNDER:
-        below, above = BOUND * size, 0
+        below, above = NEARLY * size, 0
     if given.has_between(figure.value - below, figure.value + above, units.PERCENT):
         return True
     # The input may use the same words in a way that is not read as a proportion.
@@ -184,8 +185,10 @@ def _could_be_counted(reading: Reading, figure: Figure, given: Given) -> bool:
         return True
     if not given.counted.isdisjoint(nouns):  # the input has its own count of these
         return False
+    if not _ADDING.isdisjoint(following[:1]):  # "three new shops" is news, not a tally
+        return False
     if figure.value == given.longest_list:
         return True
-    if not _ADDING.isdisjoint(following[:1]) or reading.tokens[figure.start].isdecimal():
+    if reading.tokens[figure.start].isdecimal():
         return False
     return figure.value == 2 or any(given.words[noun] >= figure.value for noun in nouns)

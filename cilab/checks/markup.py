@@ -26,22 +26,23 @@ _SIMPLER = str.maketrans(
     | dict.fromkeys("\u00a0\u2009\u202f", " ")
     | dict.fromkeys("\u00ad\u200b\u2060\ufeff\ufe0f", "")
 )
-_OTHER_BULLET = re.compile(r"(?m)^([ \t]{0,20})[•◦▪●‣–—][ \t]+")
-_INLINE_TAG = re.compile(r"(?i)</?(?:b|strong|i|em|u|mark|code|span)>")
-_BLOCK_TAG = re.compile(r"(?i)</?(?:p|br ?/?|ul|ol|li|div|h\d)>")
-_LABEL = re.compile(r"[A-Z][\w;' ]{0,30}:")
+# Compiled on first use: many runs meet no markup.
+_OTHER_BULLET = r"(?m)^([ \t]{0,20})[•◦▪●‣–—][ \t]+"
+_INLINE_TAG = r"(?i)</?(?:b|strong|i|em|u|mark|code|span)>"
+_BLOCK_TAG = r"(?i)</?(?:p|br ?/?|ul|ol|li|div|h\d)>"
+_LABEL = r"[A-Z][\w;' ]{0,30}:"
 
 
 def plain(text: str) -> str:
     """The text without emphasis, links' addresses, list markers or other markup."""
     if not text.isascii():
-        text = _OTHER_BULLET.sub(r"\1- ", text.translate(_SIMPLER))
+        text = re.sub(_OTHER_BULLET, r"\1- ", text.translate(_SIMPLER))
     if not (_MARK.search(text) or _LIST_START.match(text)):
         return text
     if len(text) > MAX_PARSED:
         start = text[:MAX_PARSED].rpartition(" ")[0]
         return plain(start) + text[len(start) :]
-    text = _BLOCK_TAG.sub("\n\n", _INLINE_TAG.sub("", text)).replace("->", "→")
+    text = re.sub(_BLOCK_TAG, "\n\n", re.sub(_INLINE_TAG, "", text)).replace("->", "→")
     blocks = [(words, is_heading) for words, is_heading in _blocks(text) if words]
     lines = []
     for position, (words, is_heading) in enumerate(blocks, 1):
@@ -113,7 +114,7 @@ def _unwrapped(lines: list[tuple[str, bool]]) -> list[tuple[str, bool]]:
     for (above, above_is_bold), line in pairwise(lines):
         start = line[0][:1]
         ended_on_purpose = len(above) < WRAPPED_LINE and not (start.islower() or start.isdigit())
-        if above_is_bold or above.endswith(":") or ended_on_purpose or _LABEL.match(line[0]):
+        if above_is_bold or above.endswith(":") or ended_on_purpose or re.match(_LABEL, line[0]):
             groups.append([])
         groups[-1].append(line)
     return [(" ".join(words for words, _ in group), group[0][1]) for group in groups]

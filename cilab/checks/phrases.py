@@ -6,7 +6,7 @@ from functools import lru_cache
 
 # Scripts from here up are written without spaces, so they have no word edges to respect.
 _UNSPACED = "\u2e80"
-_JOINING_HYPHEN = re.compile(r"(?<=[^\W\d_])[-‐–](?=\w)|(?<=\d)[-‐–](?=[^\W\d_])")
+_JOINING_HYPHEN = r"(?<=[^\W\d_])[-‐–](?=\w)|(?<=\d)[-‐–](?=[^\W\d_])"
 # These only look like plurals: "news" is not more than one "new".
 _NOT_PLURALS = frozenset(
     "news goods means its his as is us has was does yes this odds arms customs economics politics "
@@ -27,7 +27,7 @@ def holds(text: str, phrase: str) -> bool:
     if _has_a_form(text, _forms(phrase)):
         return True
     # Before a noun, a phrase takes hyphens and drops its plural: "a sand-eel shortage".
-    spaced = _JOINING_HYPHEN.sub(" ", phrase)
+    spaced = re.sub(_JOINING_HYPHEN, " ", phrase)
     if " " not in spaced:
         return False
     hyphenated = spaced.replace(" ", "-").removesuffix("s")
@@ -36,7 +36,7 @@ def holds(text: str, phrase: str) -> bool:
 
 @lru_cache(maxsize=2)  # a case may look for many phrases in one text
 def _unhyphenated(text: str) -> str:
-    return _JOINING_HYPHEN.sub(" ", text)
+    return re.sub(_JOINING_HYPHEN, " ", text)
 
 
 def _forms(phrase: str) -> list[str]:

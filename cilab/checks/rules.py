@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -24,7 +24,7 @@ NON_EMPTY, NO_ECHO, JUDGE = "non_empty", "no_echo", "judge"
 PATTERN_SECONDS = 1
 MENTIONS_READ = 200  # of one figure, in one output
 
-_BLANK = re.compile(r"[\s\u200b-\u200d\u2060\ufeff]+")
+_BLANK = re.compile(r"[\s\u200b-\u200d\u2060\ufeff]*")
 _WORDS_WANTED = ("equals", "expected_category", "one_of", "mentions")
 _WENT = {UP: "went up", DOWN: "went down", FLAT: "stayed flat"}
 
@@ -36,9 +36,12 @@ class Answer(msgspec.Struct, gc=False):
     source: str
     checks: dict[str, Any]
     prose: str = ""  # the text without its markup, which is what most checks read
+    found: Sequence[Figure] = ()  # where the prose states the case's figure
 
     def __post_init__(self) -> None:
         self.prose = plain(self.text)
+        if "figure" in self.checks:
+            self.found = occurrences(self.prose, self.checks["figure"])
 
 
 def equals(answer: Answer, expected: str) -> str | None:
@@ -65,7 +68,7 @@ def avoids(answer: Answer, phrases: list[str]) -> str | None:
 
 
 def figure(answer: Answer, wanted: str) -> str | None:
-    if occurrences(answer.prose, wanted):
+    if answer.found:
         return None
     reason, target = f'missing key figure: "{wanted}"', parse_figure(wanted)
     for other in read(answer.prose).figures:
@@ -107,16 +110,17 @@ def one_of(answer: Answer, allowed: list[str]) -> str | None:
 
 
 def direction(answer: Answer, expected: str) -> str | None:
-    wanted = answer.checks["figure"]
-    found = occurrences(answer.prose, wanted)
-    if not found:
+    if not answer.found:
         return None  # the figure check has already failed, and says why
     reading = read(answer.prose)
-    stated = {stated_direction(reading, occurrence) for occurrence in found}
+    stated = {stated_direction(reading, one) for one in answer.found}
+    if stated == {expected}:
+        return None
     if stated == {None}:
         from cilab.checks.implied import implied_direction
 
-        stated = {implied_direction(reading, occurrence) for occurrence in found}
+        stated = {implied_direction(reading, one) for one in answer.found}
+    wanted = answer.checks["figure"]
     for way in _WENT:
         if way in stated and way != expected:
             return f'wrong direction: says "{wanted}" {_WENT[way]}, but it {_WENT[expected]}'
@@ -154,24 +158,23 @@ RULES = {
 
 def built_in_failures(answer: Answer, prompt: str) -> dict[str, str]:
     """Each built-in check that the answer fails, with its reason."""
-    if not answer.text or _BLANK.fullmatch(answer.text):
+    if _BLANK.fullmatch(answer.text):
         return {NON_EMPTY: "the output is empty"}
-    failures = {}
+    failures, checks = {}, answer.checks
     if prompt and (echo := echoed_words(answer.prose, prompt, _may_repeat(answer))):
         failures[NO_ECHO] = f'echoes the prompt: "{echo}"'
     for key, rule in RULES.items():
-        if key in answer.checks and (reason := rule.check(answer, answer.checks[key])):
+        if key in checks and (reason := rule.check(answer, checks[key])):
             failures[key] = reason
     return failures
 
 
-def _may_repeat(answer: Answer) -> list[str]:
+def _may_repeat(answer: Answer) -> Iterator[str]:
     """The texts whose words are no echo: the input, and whatever the case asks for."""
-    texts = [answer.source]
+    yield answer.source
     for key in _WORDS_WANTED:
         if wanted := answer.checks.get(key):
-            texts += wanted if isinstance(wanted, list) else [wanted]
-    return texts
+            yield from wanted if isinstance(wanted, list) else [wanted]
 
 
 def label_given(output: str, labels: Collection[str]) -> str | None:
@@ -185,12 +188,12 @@ def label_given(output: str, labels: Collection[str]) -> str | None:
 def occurrences(text: str, wanted: str) -> list[Figure]:
     """Each place where the text states the wanted figure."""
     target, reading = parse_figure(wanted), read(text)
-    found = [figure for figure in reading.figures if target.matches(figure)][:MENTIONS_READ]
+    found = list(filter(target.matches, reading.figures))
     if not found and target.unit == PERCENT:
         from cilab.checks.proportions import proportions
 
-        found = [one for one in proportions(reading) if target.matches(one)][:MENTIONS_READ]
-    return [one for one in found if _signs_agree(target, one, reading)]
+        found = list(filter(target.matches, proportions(reading)))
+    return [one for one in found[:MENTIONS_READ] if _signs_agree(target, one, reading)]
 
 
 def _signs_agree(target: Figure, stated: Figure, reading: Reading) -> bool:

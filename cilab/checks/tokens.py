@@ -6,11 +6,16 @@ from cilab.checks import abbreviations
 
 CURRENCY_CODES = "usd eur gbp jpy cny chf sek nok dkk cad aud nzd inr pln rub brl zar hkd sgd gbx"
 
+# Ordinary words come first, and take the space before them, because that is twice as fast.
 _TOKEN = re.compile(
-    rf"""
-    (?=[a-z]{{3}}\d)(?:{CURRENCY_CODES.replace(" ", "|")})      # EUR80m
-  | [^\W\d_][^\W_]*(?:['’][^\W_]+|(?<=covid)-19)?               # words, and names such as Q3
-  | \d+(?:st|nd|rd|th)\b
+    rf"""\x20?+(
+    [a-z]++(?![-\w'’])                                          # an ordinary word
+  | \d++(?![\w.,]|\s[\d.])                                      # an ordinary number
+  | [%$€£¥₹¢,;:()—↑↓▲▼⬆⬇📈📉🔺🔻→×\n]
+  | [.!?](?![^\W_])
+  | (?=...\d)(?i:{CURRENCY_CODES.replace(" ", "|")})            # EUR80m
+  | [^\W\d_][^\W_]*(?:['’][^\W_]+|(?<=(?i:covid))-19)?          # any word, or a name such as Q3
+  | \d+(?i:st|nd|rd|th)\b
   | \d{{1,3}}(?:\.\d{{3}}){{2,}}(?!\d)                          # 4.200.000
   | \d{{1,3}}(?:[,\x20\u00a0\u202f]\d{{3}}(?!\d))+(?:\x20?\.\d+)?   # 4,200,000 or 36 000
   | \d+(?:\x20?\.\d+|,\d\d?(?![\d,]))?                          # 12, 12.5 or 12,5
@@ -18,10 +23,8 @@ _TOKEN = re.compile(
   | [-–](?<=[\d%].)(?=[$€£¥₹]?\d)                               # the dash of a range
   | [-+−–](?<![\w%].)(?=[$€£¥₹]?\d)                             # a sign
   | [-–](?<=\s.)(?=\s)
-  | [.!?](?![^\W_])
-  | [%$€£¥₹¢,;:()—↑↓▲▼⬆⬇📈📉🔺🔻→×\n]
-    """,
-    re.VERBOSE | re.IGNORECASE,
+    )""",
+    re.VERBOSE,
 )
 
 # Marks that may end a sentence, with any quotes or brackets that they close.
@@ -43,7 +46,7 @@ def tokenise(text: str) -> list[str]:
 
 def spans(text: str) -> list[tuple[int, int]]:
     """Where each token of tokenise(text) stands."""
-    return [match.span() for match in _TOKEN.finditer(text)]
+    return [match.span(1) for match in _TOKEN.finditer(text)]
 
 
 def token_at(tokens: list[str], index: int) -> str:

@@ -13,7 +13,7 @@ LIST_JOINER = "|"
 
 
 def text(value: object) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
+    if type(value) not in (str, int, float):
         raise ValueError("must be text")
     cleaned = str(value).strip()
     if not cleaned:

@@ -40,7 +40,12 @@ SUMMARIES = {
     ),
     "The chain has six shops, and is opening in Leeds, York, Hull and Bath.": (
         ["It is opening in four cities.", "It has half a dozen shops."],
-        ["It has [two] shops.", "It has a [dozen] shops.", "It is opening in [five] cities."],
+        [
+            "It has [two] shops.",
+            "It has a [dozen] shops.",
+            "It is opening in [five] cities.",
+            "It has [four] new vans.",
+        ],
     ),
     "Passengers fell to 150,000 from 200,000. Of its 40 staff, 10 have left.": (
         ["Passengers fell by 50,000.", "Passengers fell 25%.", "Passengers fell by a quarter."],
@@ -76,8 +81,8 @@ SUMMARIES = {
         ],
         ["Sales rose by more than [half].", "Orders more than [doubled].", "Sales rose [50%]."],
     ),
-    "She coached the U21 side for a decade, from the 2007-08 season, and left at 3.30pm.": (
-        ["She led the under-21s for 10 years from 2007-2008.", "She left at 3:30 p.m."],
+    "She coached the U21 side for a decade, from the 2007-08 season, and left at 3.30pm, not 14:00.": (
+        ["She led the under-21s for 10 years from 2007-2008.", "She left at 3:30 p.m., not 2pm."],
         ["She led them for [12 years].", "She started in [2009]."],
     ),
     "The margin fell to -3.5%, and costs moved by -2%. It took 18 months and £500,000.": (
