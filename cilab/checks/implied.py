@@ -51,8 +51,8 @@ _NOW = words.split("now today currently")
 _NAMES_FOR_A_NUMBER = words.split("number figure figures statistic stat size amount")
 _NO_SUBJECT = words.split(
     "with from in year month quarter which it that's they been will said also firm company average "
-    "stands sits key main"
-).union(words.STATING_VERBS, words.HEDGES, words.DETERMINERS, words.LINKS, _THEN, _NOW)
+    "stands sits stood reached key main was were is are has have had"
+).union(words.HEDGES, words.DETERMINERS, words.LINKS, _THEN, _NOW)
 _DIRECTION_LABELS = words.split("direction trend movement change way moved")
 
 

@@ -88,6 +88,8 @@ def _why_not_json(name: str, text: str, position: int, problem: str) -> str:
         return f"this is YAML, which cilab does not read. Save the cases as {formats}."
     if text.startswith(("//", "/*", "#"), position):
         return 'JSON has no comments. Put the remark in its case, under "notes".'
+    if first.startswith("```"):
+        return "the cases are inside a Markdown fence. Remove the lines of backticks."
     if not first.startswith(("[", "{")):
         return f"this is not JSON. A cases file is {formats}, and its name must end to match."
     if first.startswith("{") and first.endswith("}") and text.startswith("{", position):

@@ -87,6 +87,7 @@ def test_a_bad_case_is_named_with_its_remedy(change, message):
         ("c.json", "# Mine\ncases:\n  - input: x", "this is YAML"),
         ("c.json", '[\n// mine\n{"input": "x"}]', "line 2: JSON has no comments"),
         ("c.json", f"{json.dumps(CASE)}\n{json.dumps(CASE)}", "ends in .jsonl"),
+        ("c.json", "```json\n[]\n```", "lines of backticks"),
         ("c.txt", f"{HEADER}\n{ROW}", "CSV (.csv)"),
         ("c.json", '[{"input": "x", "notes": "y", "metadata": {"equals": "x"}}]', "no check"),
         ("c.json", '[{"input": "x", "equals": "x", "comment": "y"}]', 'under "notes"'),
