@@ -27,3 +27,7 @@ def test_an_article_gets_five_summaries(client):
 def test_an_empty_article_is_refused(client):
     response = client.post("/summaries", data={"article": " "})
     assert response.status_code == 400
+
+
+def test_the_page_says_what_is_answering(client):
+    assert "A stand-in is answering" in client.get("/summaries").text

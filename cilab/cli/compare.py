@@ -8,6 +8,7 @@ from cilab import files, lab, report_files
 from cilab.cli import GOOD, running
 from cilab.cli import options as shared
 from cilab.cli.output import job_summary, say
+from cilab.cli.stand_in_notes import explain_stand_in
 from cilab.errors import LabError
 from cilab.escaping import one_line, plural
 from cilab.experiments import before as baselined
@@ -63,6 +64,7 @@ def run(options: argparse.Namespace) -> int:
     job_summary(lambda: comparison_markdown(result))
     plan = result.after.experiment.plan
     say(*text.comparison_lines(result), "", f"Seed: {plan.seed}. Calls: {result.calls}.")
+    explain_stand_in(before=result.before, after=result.after)
     if not result.before.experiment.has_outputs:
         return GOOD
     if _what_ran(result.before) == _what_ran(result.after):

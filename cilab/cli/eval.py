@@ -8,6 +8,7 @@ from cilab import lab
 from cilab.cli import GOOD, Parser, running
 from cilab.cli import options as shared
 from cilab.cli.output import job_summary, say
+from cilab.cli.stand_in_notes import explain_stand_in
 from cilab.escaping import plural
 from cilab.experiments import store
 from cilab.experiments.metrics import all_metrics
@@ -69,5 +70,6 @@ def report(results: Results, options: argparse.Namespace) -> None:
     finally:
         say(*text.result_lines(results, metrics), f"Stored as: {results.experiment.name}")
     results.require_some_answer()
+    explain_stand_in(run=results)
     if running.grader_can_replay(plan):
         say("", "For findings.md:", text.eval_record(results))

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from cilab import files
 from cilab.cli import Parser, exit_code_of
-from cilab.cli.output import say
+from cilab.cli.output import complain, say
 from cilab.errors import LabError
-from cilab.models import context
+from cilab.models import context, stand_in
 
 
 def run_from_command_line(summarise: Callable[[str], str]) -> None:
@@ -21,5 +21,7 @@ def run_from_command_line(summarise: Callable[[str], str]) -> None:
             raise LabError(f"{options.file} is empty. Put an article in it.")
         context.set_live(options.live)
         say(summarise(article))
+        if not options.live and stand_in.read_story(article) is None:
+            complain(stand_in.NO_STORY)
 
     sys.exit(exit_code_of(command))

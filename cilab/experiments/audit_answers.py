@@ -15,7 +15,7 @@ from cilab.checks.movement import DOWN, FLAT, UP
 from cilab.checks.rules import occurrences, span_of
 from cilab.checks.tokens import spans, split_sentences
 from cilab.experiments.cases import Case
-from cilab.models.stand_in.article import CAUSE
+from cilab.models.stand_in.causes import CAUSE
 
 EXAMPLE = "the example itself"
 INVENTED, CAUSE_DROPPED, CUT_OFF = "figure invented", "cause dropped", "cut off"

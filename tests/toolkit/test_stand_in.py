@@ -1,4 +1,6 @@
-import re
+import json
+from hashlib import sha256
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -6,95 +8,96 @@ import pytest
 from cilab.experiments.cases import parse_cases
 from cilab.grading import replay
 from cilab.grading.starter import starter_files
-from cilab.models.stand_in.article import read_story
-from cilab.models.stand_in.instructions import Instructions, read_instructions
-from cilab.models.stand_in.summariser import can_write, fault_rates, write_summary
+from cilab.models.stand_in import NO_STORY, can_write, write_summary
 from cilab.prompts import prompt_in
+from hello_app import create_app
 
 STARTER = starter_files()
 CASES = parse_cases("cases.json", STARTER["evals/cases.json"], STARTER.get)
-NOTHING = {"figure": None, "direction": None, "word_limit": None, "two_sentences": False}
+GOOD_PROMPT = "Give the number and the trend in under 20 words."
+NO_CHANGE = "The fair opens on Friday with 30 stalls, music and food."
 
 
 def rate(prompt):
-    return sum(counts.passed for counts in replay.counts(CASES, prompt, 3, 60)) / 480
+    return sum(counts.passed for counts in replay.counts(CASES, prompt, 3, 30)) / 240
+
+
+def failures(prompt):
+    answers = [one for case in CASES for one in replay.summaries(case, prompt, 3, 30)]
+    return [check for score in replay.score(answers, prompt, None) for check in score.failures]
 
 
 def test_the_starter_is_middling_and_the_best_prompt_is_not_perfect():
     assert 0.55 <= rate(prompt_in(STARTER["summarise.py"])) <= 0.75
-    assert 0.85 < rate("Give the number and the trend in under 20 words.") < 1
+    assert 0.85 < rate(GOOD_PROMPT) < 1
     assert rate("Summarise this in five words.") < 0.45
 
 
 @pytest.mark.parametrize(
-    "prompt, expected",
+    "prompt, cured, fed",
     [
-        ("Summarise this article for a busy reader.", {}),
-        ("Say by how much it changed.", {"figure": True}),
-        ("Never leave out the percentage.", {"figure": True}),
-        ("Leave the numbers out.", {"figure": False}),
-        ("Do not invent numbers.", {}),
-        (
-            "Don't exceed twenty words and include the main statistic.",
-            {"word_limit": 20, "figure": True},
-        ),
-        ("State whether it rose or fell.", {"direction": True}),
-        ("Keep the number of words under 25.", {"word_limit": 24}),
-        ("A 15-word summary, please.", {"word_limit": 15}),
-        ("Write at least 50 words.", {}),
-        ("Use 2 short sentences, 30 words max.", {"two_sentences": True, "word_limit": 30}),
+        ("Give the figure.", "figure", "max_words"),
+        ("Give the direction.", "direction", "figure"),
+        ("Write two sentences.", "figure", "max_words"),
     ],
 )
-def test_instructions_are_read_in_natural_wording(prompt, expected):
-    assert read_instructions(prompt) == Instructions(**NOTHING | expected)
+def test_an_instruction_cures_one_fault_and_feeds_another(prompt, cured, fed):
+    before, after = failures("Summarise this article."), failures(prompt)
+    assert after.count(cured) < before.count(cured) / 2
+    assert after.count(fed) > before.count(fed)
 
 
-def test_the_table_that_students_read_is_true():
-    rows = re.findall(r"(\d+)% +(\d+)% +(\d+)%", STARTER["summarise.py"])
-    asked = [{}, {"figure": True}, {"direction": True}, {"word_limit": 20}, {"two_sentences": True}]
-    for row, instruction in zip(rows, asked, strict=True):
-        rates = fault_rates(Instructions(**NOTHING | instruction))
-        assert [int(cell) / 100 for cell in row] == [
-            rates.drops_figure,
-            rates.reverses_direction,
-            rates.rambles,
-        ]
+def test_each_seed_gives_the_summaries_that_baselines_of_0_1_0_measured():
+    summaries = [
+        write_summary(prompt, case.input, Random(seed))
+        for prompt in ("Summarise this article for a busy reader.", GOOD_PROMPT, "Two sentences.")
+        for case in CASES
+        for seed in range(40)
+    ]
+    assert sha256("\n".join(summaries).encode()).hexdigest()[:12] == "b464aa50064b"
 
 
-@pytest.mark.parametrize(
-    "article, story",
-    [
-        (
-            "In 2026, rainfall dropped to 410 mm because of a dry spring.",
-            ("Rainfall", "410", "down", "a dry spring"),
-        ),
-        (
-            "The zoo reported a 9% rise in visitors, thanks to a new lion.",
-            ("Visitors", "9%", "up", "a new lion"),
-        ),
-        (
-            "Rail news.\n\nThe line cut its fares by 5% after a review.",
-            ("Fares at The line", "5%", "down", "a review"),
-        ),
-        ("Tea news\r\n\r\nSales fell 2% after a heatwave.", ("Sales", "2%", "down", "a heatwave")),
-        ("Tea news\nSales fell 2% after a heatwave.", ("Sales", "2%", "down", "a heatwave")),
-        ("Fees stayed at £9. This is due to a subsidy.", ("Fees", "£9", "flat", "a subsidy")),
-    ],
-)
-def test_it_reads_articles_that_it_has_not_met(article, story):
-    found = read_story(article)
-    assert (found.subject, found.figure.removesuffix(" mm"), found.direction, found.cause) == story
-
-
-def test_its_wording_varies_even_with_no_figure_to_report():
-    for article in (CASES[0].input, "The fair opens on Friday with music and food."):
-        assert len({write_summary("Summarise.", article, Random(seed)) for seed in range(30)}) > 2
-
-
-def test_it_knows_which_summaries_it_can_write():
-    article = CASES[0].input
-    for prompt in ("Summarise.", "Two sentences, 12 words at most."):
-        for seed in range(15):
-            assert can_write(write_summary(prompt, article, Random(seed)), article, prompt)
+@pytest.mark.parametrize("article", [CASES[0].input, "The zoo cut its prices by 5%.", NO_CHANGE])
+def test_it_varies_its_words_and_knows_which_summaries_it_can_write(article):
+    for prompt in ("Summarise.", "Two sentences, 22 words at most."):
+        summaries = {write_summary(prompt, article, Random(seed)) for seed in range(20)}
+        assert len(summaries) > 2
+        assert all(can_write(summary, article, prompt) for summary in summaries)
     for other in ("banana", "", "Quarterly revenue rose 13%.", "Quarterly revenue soared 12%."):
         assert not can_write(other, article, "Summarise.")
+
+
+def test_eval_and_compare_say_what_it_understood(lab, cilab):
+    nothing = "none of its four instructions (see summarise.py)"
+    assert f"The stand-in understood: {nothing}.\n" in cilab("eval").out
+    compared = cilab("compare", "--after-prompt", GOOD_PROMPT, "--repeats", 2).out
+    assert (
+        f"(before) {nothing}; (after) give the figure, give the direction, at most 19" in compared
+    )
+
+
+def test_another_target_gets_no_word_of_the_stand_in(project, cilab):
+    assert "stand-in" not in cilab("eval", *project("def f(text): return 'bad'")).out
+
+
+def test_eval_says_which_cases_fail_because_of_its_reading(lab, cilab):
+    cases = [
+        {"id": "unread", "input": f"{NO_CHANGE} Entry is £4.", "figure": "£4"},
+        {"id": "second", "input": "Sales rose 5%. Costs fell 2%.", "figure": "2%"},
+        {"id": "strict", "input": "Sales rose 5%.", "figure": "5%", "max_words": 1},
+    ]
+    Path("evals/cases.json").write_text(json.dumps(cases))
+    out = cilab("eval").out
+    assert f"  unread: {NO_STORY}\n" in out
+    assert '  second: The stand-in reads this as "Sales rose 5%."\n' in out
+    assert "  strict: " not in out
+
+
+def test_the_app_counts_the_text_and_not_its_encoding():
+    def post(article):
+        return create_app().test_client().post("/summaries", data={"article": article})
+
+    assert post("Sales rose 5%.\r\n" + "£, é\r\n" * 68_700).status_code == 200  # 481 kB
+    refused = post("word " * 100_001)
+    assert refused.status_code == 413 and "500 kB" in refused.text and "word word" in refused.text
+    assert NO_STORY in post(NO_CHANGE).text

@@ -2,6 +2,18 @@
 
 from cilab.models.stand_in.article import Story, read_story
 from cilab.models.stand_in.instructions import Instructions, read_instructions
-from cilab.models.stand_in.summariser import can_write, write_summary
+from cilab.models.stand_in.notes import NO_STORY, misreading, understood
+from cilab.models.stand_in.summariser import can_write, faultless_summary, write_summary
 
-__all__ = ["Instructions", "Story", "can_write", "read_instructions", "read_story", "write_summary"]
+__all__ = [
+    "NO_STORY",
+    "Instructions",
+    "Story",
+    "can_write",
+    "faultless_summary",
+    "misreading",
+    "read_instructions",
+    "read_story",
+    "understood",
+    "write_summary",
+]

@@ -1,126 +1,204 @@
-"""What the stand-in understands of an article: what moved, how far, which way and why."""
+"""What the stand-in understands of an article: what moved, how far, which way and why.
+
+A plain statement, "X rose by Y", is taken apart, so that it can be worded in many ways. Any other
+is kept in the article's own words, which is how a summary stays grammatical without a parser.
+"""
 
 import re
 from functools import lru_cache
 
 import msgspec
 
-from cilab.checks import movement, units
-from cilab.checks.direction import direction_of
-from cilab.checks.figures import Figure, Reading, read
-from cilab.checks.tokens import spans, split_sentences
+from cilab.models.stand_in import clauses
+from cilab.models.stand_in.causes import CAUSE, find_cause
+from cilab.models.stand_in.changes import Change, changes_in
+from cilab.models.stand_in.cleaning import plain_sentences
+from cilab.models.stand_in.patterns import any_of, pattern
 
-SUBJECT_WORDS, CAUSE_WORDS = 7, 9
-SENTENCES_READ, SENTENCE_CHARACTERS = 200, 1000
+SENTENCES_FOR_A_CAUSE = 3  # after the one that reports the change
 
-CAUSE = re.compile(
-    r"\b(?:(?:mostly|mainly|largely|partly) )?"
-    r"(?:(?P<before_noun>because of|due to|thanks to|owing to|driven by|helped by|caused by"
-    r"|down to(?! \W?\d)|amid|following|blamed|credited|(?<=ly )on)|because|after|despite|as(?! of| well| at))"
-    r" (?P<cause>[^\W\d](?:[^.,;:!?()]|[.,](?=\d))+)",
-    re.IGNORECASE,
+# The verbs of a plain statement, which "rose", "fell" or "held steady" can replace.
+_MOVED = any_of(
+    "rose, risen, grew, grown, climbed, increased, jumped, surged, soared, leapt, leaped, "
+    "rocketed, skyrocketed, spiked, swelled, ballooned, gained, advanced, rebounded, expanded, "
+    "fell, fallen, dropped, declined, decreased, dipped, slumped, slid, slipped, plunged, "
+    "plummeted, tumbled, sank, sunk, shrank, shrunk, dived, dwindled, eased, contracted"
 )
-_AUXILIARIES = frozenset("has have had was were is are went will been also".split())
+_WENT = any_of("went, gone, edged, inched, crept, shot, ticked, moved, came, come") + " (?:up|down)"
+_BE = any_of("is, are, was, were, has been, have been")
+_WAS_MOVED = any_of("up, down, cut, reduced, slashed, lowered, raised, increased, trimmed")
+_STILL = any_of("unchanged, flat, steady, stable, level, static, the same")
+_STAYED = any_of("held, stayed, remained")
+_ALSO = r"(?:(?:also|now|again|actually|unexpectedly|instead|in fact) )?"
+_PLAIN_VERB = (
+    rf"{_ALSO}(?:(?:has|have) {_ALSO})?(?:{_MOVED}|{_WENT}|{_STAYED}(?: {_STILL})?)"
+    rf"|{_BE} {_ALSO}(?:{_WAS_MOVED}|{_STILL}|(?:held|kept|left|frozen)(?: {_STILL})?)"
+)
+_DENIAL = r"(?:did not|didn['’]t|(?:has|have) not) \w+(?: [\w ]{1,30}?)?(?:, but|,| but)"
+_SUBJECT_AND_VERB = re.compile(
+    rf"(?P<start>.+?) (?:{_PLAIN_VERB}|{_DENIAL} {_ALSO}(?:\w+ing|{_PLAIN_VERB})(?: {_STILL})?)"
+)
+# What may stand between the verb and the amount: " last year from 8% to ".
+_VERB_TO_AMOUNT = re.compile(
+    r"(?P<when>(?: \S+)*?)(?P<old> from \W{0,3}\d\S*(?: \S+){0,4}?)?(?: (?:by|to|at))? "
+)
+_LEADS_INTO_A_VERB = any_of(
+    "and, or, but, then, that, which, who, to, have, has, had, having, be, been, is, are, was, "
+    "were, not, never, with, will, would, could, may, might"
+)
+_NOT_A_SUBJECT = pattern(
+    rf"(?:{_LEADS_INTO_A_VERB},?|n['’]t)$",
+    r"ly$(?<!supply)(?<!family)(?<!july)(?<!italy)",  # an adverb
+    r"^(?:its|their) ",
+)
+
+# These need the sentence before them.
+_VAGUE_SUBJECT = pattern("it|they|this|that|these|the (?:figure|number|total|rate|count|results?)")
+_POINTS_BACK = pattern(
+    any_of("it, its, they, their, he, she, that's, that’s"),
+    rf"{_VAGUE_SUBJECT.pattern} (?:is|are|was|were|marks|represents|\{{word)",
+)
+_SOMEONE_SAYS = pattern(rf"^(?:it|they|he|she) {clauses.SAYS} (?:that )?(?!it |its |the[yi])")
+_VAGUE_CHANGE = re.compile(rf"(?P<start>.+?) (?:{_PLAIN_VERB}|{_DENIAL})")
+
+# A figure is not the news if one of these stands before it in its clause.
+_NOT_THE_NEWS = pattern(
+    any_of(
+        "denied, denies, deny, dismissed, rejected, rumour*, rumor*, claims that, claimed, "
+        "wrongly, falsely, not true, reports that, had expected, had forecast, had predicted, "
+        "had feared, had been expected, was expected, were expected"
+    )
+    + r"(?!.*(?:,|\bbut\b))"
+)
+_OPEN_BRACKET = re.compile(r"\([^)]*$")
+_OPEN_ASIDE = pattern(
+    r", (?:which|who|whose|where)\b[^,]*$", _OPEN_BRACKET.pattern, "^[^—]*—[^—]*$"
+)
+_NO_BRACES = str.maketrans("{}", "()")
 
 
 class Story(msgspec.Struct, frozen=True):
-    subject: str
-    figure: str
-    direction: str
+    """The change that an article reports."""
+
+    figure: str  # as the article spells it
+    direction: str  # "up", "down" or "flat"
     is_level: bool  # "rose to 340", as against "rose by 340"
-    cause_link: str  # empty when the cause is a noun phrase, which any link can lead into
-    cause: str
+    amount: str  # the figure with its hedge and unit: "nearly 410 mm"
+    cause_link: str = ""  # empty when any "because of" can lead into the cause
+    cause: str = ""  # empty when none was found
+    subject: str = ""  # of a plain statement; empty for any other
+    detail: str = ""  # what a plain statement adds after its figure: " among students"
+    clause: str = ""  # any other statement, with {word} and {amount} in their places
+    word: str = ""  # the word of that clause which gives the direction
 
 
 @lru_cache(maxsize=256)
 def read_story(article: str) -> Story | None:
-    """The first figure with a direction is the key one. None if the article has none."""
-    article = re.sub(r"\A([^\n.]{1,80})\n(?=[A-Z])", r"\1\n\n", article)  # a headline
-    sentences = [
-        " ".join(sentence[:SENTENCE_CHARACTERS].split()) for sentence in split_sentences(article)
-    ]
-    for number, sentence in enumerate(sentences[:SENTENCES_READ]):
-        reading = read(sentence)
-        for figure in reading.figures:
-            way = None if _is_incidental(reading, figure) else direction_of(reading, figure)
-            if way:
-                places = spans(sentence)
-                start, end = places[figure.start][0], places[figure.end - 1][1]
-                link, cause = _cause(
-                    [sentence[end:], *sentences[number + 1 : number + 4], sentence]
-                )
-                subject = _subject(sentence, reading, figure, places)
-                return Story(
-                    subject, sentence[start:end], way, _is_level(reading, figure), link, cause
-                )
-    return None
+    """The first change that the article reports with a figure, or None if it finds none.
+
+    A change that is denied, conceded or only in the headline counts when there is no other.
+    """
+    body, headlines = plain_sentences(article)
+    second_best = None
+    for sentences in (body, headlines):
+        for number, sentence in enumerate(sentences):
+            for change in changes_in(sentence):
+                if _is_the_news(sentence[: change.figure[0]]):
+                    return _story(sentences, number, change)
+                second_best = second_best or _story(sentences, number, change)
+    return second_best
 
 
-def _is_incidental(reading: Reading, figure: Figure) -> bool:
-    """Dates, small spelled-out counts and the old value in "from 8 to 10"."""
-    first = reading.tokens[figure.start]
-    before = reading.tokens[figure.start - 1] if figure.start else ""
-    periods = ("days", "weeks", "months", "years")
-    return (
-        figure.is_year
-        or before == "from"
-        or first in units.MULTIPLES
-        or (first in units.NUMBER_WORDS and not figure.unit and figure.value <= 10)
-        or (figure.unit in periods and before in ("in", "for", "last", "past", "first", "over"))
+@lru_cache(maxsize=256)
+def read_lead(article: str) -> tuple[str, ...]:
+    """The opening sentence, then its first clause if that can stand alone."""
+    body, headlines = plain_sentences(article)
+    lead = clauses.without_who_said_so(next(iter(body + headlines), "There is nothing to report"))
+    end = clauses.CLAUSE_END.search(lead)
+    first = lead[: end.start()] if end else ""
+    is_unfinished = _is_in_a_side_clause(first) or re.search(rf"{clauses.SAYS}(?: that)?$", first)
+    return (lead, first) if clauses.has_verb(first) and not is_unfinished else (lead,)
+
+
+def _is_the_news(start: str) -> bool:
+    return not (_is_in_a_side_clause(start) or _NOT_THE_NEWS.search(start))
+
+
+def _is_in_a_side_clause(start: str) -> bool:
+    """Whether the sentence's main verb is still to come, after these first words."""
+    in_the_opening = clauses.SIDE_CLAUSE.match(start) and ", " not in start
+    aside = _OPEN_ASIDE.search(start)
+    return bool(in_the_opening or (aside and not clauses.has_verb(start[: aside.start()])))
+
+
+def _story(sentences: list[str], number: int, change: Change) -> Story:
+    sentence = sentences[number]
+    start = sentence[: change.amount[0]]
+    end = _end_of_statement(sentence, change)
+    story = Story(
+        figure=sentence[slice(*change.figure)],
+        direction=change.direction,
+        is_level=change.is_level,
+        amount=sentence[slice(*change.amount)],
     )
+    previous = sentences[number - 1] if number else ""
+    fields = _taken_apart(start, sentence[change.amount[1] : end], previous, change)
+    fields = fields or _own_words(sentence[:end], previous, change)
+    later = sentences[number + 1 : number + 1 + SENTENCES_FOR_A_CAUSE]
+    link, cause = find_cause(start, sentence[end:], later)
+    if cause.lower() in " ".join(fields.values()).lower():
+        link = cause = ""
+    return msgspec.structs.replace(story, cause_link=link, cause=cause, **fields)
 
 
-def _is_level(reading: Reading, figure: Figure) -> bool:
-    before = [t for t in reading.tokens[: figure.start] if t not in movement.HEDGES][-2:]
-    if "by" in before or not movement.NOUNS_AND_COMPARATIVES.keys().isdisjoint(
-        reading.tokens[figure.end : figure.end + 2]
-    ):
-        return False
-    return "to" in before or "at" in before or movement.MOVES.keys().isdisjoint(before)
+def _end_of_statement(sentence: str, change: Change) -> int:
+    """The first place after the change at which the sentence could stop."""
+    whole = len(clauses.without_who_said_so(sentence))
+    said = max(change.amount[1], change.word[1] if change.word else 0)
+    if change.word is None or _is_in_a_side_clause(sentence[: change.amount[0]]):
+        return max(whole, said)
+    word_leads = change.word[1] <= change.amount[0] and change.link != "of"
+    stops = [*clauses.CLAUSE_END.finditer(sentence, said), *CAUSE.finditer(sentence, said)]
+    stop = min((found.start() for found in stops), default=len(sentence))
+    statement = sentence[:stop].rstrip(", ")
+    is_whole = (word_leads or clauses.has_verb(statement)) and not _OPEN_BRACKET.search(statement)
+    return len(statement) if is_whole else max(whole, said)
 
 
-def _subject(sentence: str, reading: Reading, figure: Figure, places: list[tuple[int, int]]) -> str:
-    tokens = reading.tokens
-    # "a 12% rise in sales" and "a rise of 12% in sales" name their subject last.
-    named_after = re.match(r"(?: [a-z]+)? in ([^.,;]+)", sentence[places[figure.end - 1][1] :])
-    if named_after and {"a", "an"} & set(tokens[max(figure.start - 3, 0) : figure.start]):
-        words = re.split(r" (?:last|this|in|for|after|as|because|due|thanks|to) ", named_after[1])[
-            0
-        ]
-    else:
-        verbs = movement.MOVES.keys() | movement.STAYING | _AUXILIARIES
-        stop = next(
-            (
-                i
-                for i in range(1, figure.start)
-                if tokens[i] in verbs and not _inside_name(sentence, places, i)
-            ),
-            figure.start,
-        )
-        words = re.split(
-            r", |: | (?:said|says|reported)(?: that)? ", sentence[: places[stop][0]].rstrip(", ")
-        )[-1]
-        if stop + 1 < figure.start and tokens[stop + 1] in (
-            "its",
-            "their",
-            "the",
-        ):  # "cut its fares"
-            moved = re.split(
-                r" (?:by|to|at|from) ", sentence[places[stop + 2][0] : places[figure.start][0]]
-            )[0]
-            words = f"{moved} at {words}"
-    subject = " ".join(words.split()[:SUBJECT_WORDS]) or "the figure"
-    return subject[0].upper() + subject[1:]
+def _taken_apart(start: str, detail: str, previous: str, change: Change) -> dict[str, str] | None:
+    """The subject and detail of a plain statement. `start` is all that precedes the amount."""
+    if not change.word or change.word[0] >= change.amount[0] or not _is_the_news(start):
+        return None
+    plain = _SUBJECT_AND_VERB.fullmatch(start, 0, change.word[1])
+    between = _VERB_TO_AMOUNT.fullmatch(start, change.word[1])
+    if not (plain and between and clauses.only_says_when(between["when"])):
+        return None
+    if change.is_level and not change.link:  # "fell below 60" is not "fell to 60"
+        return None
+    subject = clauses.subject_in(plain["start"])
+    if _VAGUE_SUBJECT.fullmatch(subject):
+        earlier = _VAGUE_CHANGE.match(previous)
+        subject = clauses.subject_in(earlier["start"]) if earlier else ""
+    if clauses.only_says_when(detail):
+        detail = ""
+    if not subject or _NOT_A_SUBJECT.search(subject) or re.search(r"\b(?:since|so far)\b", detail):
+        return None
+    old = between["old"] or ""
+    return {"subject": clauses.capitalised(subject), "detail": old + detail}
 
 
-def _inside_name(sentence: str, places: list[tuple[int, int]], index: int) -> bool:
-    start, end = places[index]
-    return sentence[start].isupper() or "-" in (sentence[start - 1], sentence[end : end + 1])
-
-
-def _cause(passages: list[str]) -> tuple[str, str]:
-    for passage in passages:
-        if found := CAUSE.search(passage):
-            link = "" if found["before_noun"] else passage[found.start() : found.start("cause")]
-            return link.strip().lower(), " ".join(found["cause"].split()[:CAUSE_WORDS])
-    return "", ""
+def _own_words(statement: str, previous: str, change: Change) -> dict[str, str]:
+    """The statement as a template, with gaps for the two things that a fault can spoil."""
+    gaps = {change.amount: "{amount}"}
+    if change.word and not change.amount[0] <= change.word[0] < change.amount[1]:
+        gaps[change.word] = "{word}"
+    clause = statement.translate(_NO_BRACES)
+    for (start, end), gap in sorted(gaps.items(), reverse=True):
+        clause = clause[:start] + gap + clause[end:]
+    head, brace, tail = clause.partition("{")
+    clause = clauses.without_opening(head) + brace + tail
+    clause = _SOMEONE_SAYS.sub("", clause)
+    if previous and _POINTS_BACK.match(clause):
+        clause = f"{previous.translate(_NO_BRACES)}. {clauses.capitalised(clause)}"
+    word = statement[slice(*change.word)] if change.word else ""
+    return {"clause": clauses.capitalised(clause), "word": word}

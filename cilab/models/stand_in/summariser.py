@@ -2,34 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import combinations
+from itertools import combinations, permutations
 from random import Random
 
 import msgspec
 
-from cilab.checks.movement import DOWN, FLAT, OPPOSITE, UP
-from cilab.checks.tokens import split_sentences
-from cilab.models.stand_in.article import Story, read_story
+from cilab.models.stand_in import wording
+from cilab.models.stand_in.article import read_lead, read_story
 from cilab.models.stand_in.instructions import Instructions, read_instructions
+from cilab.models.stand_in.wording import Pick
 
 TIGHT_LIMIT, LOOSE_LIMIT = 10, 45  # words
 RAMBLES_AT_ONCE = 3
 
-Pick = Callable[[Sequence[str]], str]
-
-_VERBS = {
-    UP: ["rose", "grew", "climbed", "increased", "went up"],
-    DOWN: ["fell", "dropped", "declined", "decreased", "went down"],
-    FLAT: ["held steady", "stayed flat", "remained unchanged", "did not change"],
-}
-_NOUN_LINKS = ["because of", "owing to", "due to", "mainly because of"]
-_INVENTIONS = [f" across {count} sites" for count in range(13, 98)]
-_OPENINGS = ["", "", "", "In short: ", "Overall: "]
-_SECOND_SENTENCES = [
-    "The article, which looks at the matter in some detail, says that this came about",
-    "According to the people who are quoted in the rest of the report, this happened",
-    "Those who are closest to the matter explain in the report that this took place",
-]
+_ADDED_FAULTS = {"rambles", "stops_short", "echoes_prompt"}  # these leave the wording alone
 _RAMBLES = [
     "It is worth taking a moment to reflect on what all of this could mean for everyone involved.",
     "There are, of course, many ways to look at news like this, and opinions are bound to differ.",
@@ -39,7 +25,7 @@ _RAMBLES = [
 
 
 class Faults(msgspec.Struct):
-    """The chance of each fault in one summary. summarise.py shows these to students."""
+    """The chance of each fault in one summary. Students find these out by measuring."""
 
     drops_figure: float = 0.15
     reverses_direction: float = 0.08
@@ -79,41 +65,51 @@ def write_summary(prompt: str, article: str, chance: Random) -> str:
     return _spoiled(summary, prompt, faults, rambles)
 
 
+def faultless_summary(article: str) -> str:
+    """The plainest summary that the stand-in gives when it makes no mistake."""
+    return _body(article, Instructions(), set(), lambda options: options[0])
+
+
 def can_write(summary: str, article: str, prompt: str) -> bool:
     """Whether some seed makes write_summary give this summary, apart from its spacing."""
     summary = " ".join(summary.split())
     asked = read_instructions(prompt)
     rates = fault_rates(asked)
-    possible = [name for name in Faults.__struct_fields__ if getattr(rates, name)]
-    rambles = sorted(
-        (one for one in _RAMBLES if one[:-1] in summary), key=lambda one: summary.find(one[:-1])
+    possible = {name for name in Faults.__struct_fields__ if getattr(rates, name)}
+    bodies = {
+        body
+        for faults in _subsets(possible - _ADDED_FAULTS)
+        for body in _every_outcome(partial(_body, article, asked, faults), summary)
+    }
+    rambles = [one for one in _RAMBLES if one.removesuffix(".") in summary]
+    orders = [(), *permutations(rambles, RAMBLES_AT_ONCE)]
+    return any(
+        _spoiled(body, prompt, faults, order) == summary
+        for body in bodies
+        if body.removesuffix(".") in summary
+        for faults in _subsets(_ADDED_FAULTS)
+        for order in orders
     )
-    if len(rambles) not in (0, RAMBLES_AT_ONCE):
-        return False
-    for size in range(len(possible) + 1):
-        for faults in map(set, combinations(possible, size)):
-            if ("rambles" in faults) != bool(rambles):
-                continue
-            for body in _every_outcome(partial(_body, article, asked, faults), summary):
-                if _spoiled(body, prompt, faults, rambles) == summary:
-                    return True
-    return False
+
+
+def _subsets(names: set[str]) -> list[set[str]]:
+    return [set(some) for size in range(len(names) + 1) for some in combinations(names, size)]
 
 
 def _every_outcome(write: Callable[[Pick], str], target: str) -> Iterator[str]:
-    """What `write` gives for each series of picks that could end in `target`."""
+    """What `write` gives for every series of picks, skipping numbers that `target` lacks."""
+    absent = set(wording.INVENTIONS[1:]) - {
+        one for one in wording.INVENTIONS if one.split()[1] in target
+    }
     waiting: list[list[str]] = [[]]
     made: list[str] = []
 
     def pick(options: Sequence[str]) -> str:
-        if len(made) < len(planned):
-            made.append(planned[len(made)])
-        else:
-            # A pick that is not in the target matters only by overrunning a word limit.
-            longest = max(options, key=lambda option: len(option.split()))
-            others = {option for option in options if option in target} - {longest}
+        if len(made) == len(planned):
+            first, *others = (one for one in dict.fromkeys(options) if one not in absent)
             waiting.extend([*made, other] for other in others)
-            made.append(longest)
+            planned.append(first)
+        made.append(planned[len(made)])
         return made[-1]
 
     while waiting:
@@ -124,14 +120,16 @@ def _every_outcome(write: Callable[[Pick], str], target: str) -> Iterator[str]:
 
 def _body(article: str, asked: Instructions, faults: set[str], pick: Pick) -> str:
     """The fullest draft that fits the word limit."""
-    story = read_story(article)
-    drafts = _drafts(story, asked, faults, pick) if story else _retellings(article, pick)
+    if story := read_story(article):
+        drafts = wording.drafts(story, asked, faults, pick)
+    else:
+        drafts = wording.retellings(read_lead(article), asked, pick)
     limit = asked.word_limit
     fitting = (draft for draft in drafts if limit is None or len(draft.split()) <= limit)
     return next(fitting, None) or " ".join(drafts[-1].split()[-(limit or 0) :])
 
 
-def _spoiled(summary: str, prompt: str, faults: set[str], rambles: list[str]) -> str:
+def _spoiled(summary: str, prompt: str, faults: set[str], rambles: Sequence[str]) -> str:
     """The summary, with the faults that add to its start or its end."""
     summary = " ".join([summary, *rambles])
     if "stops_short" in faults:
@@ -139,42 +137,3 @@ def _spoiled(summary: str, prompt: str, faults: set[str], rambles: list[str]) ->
     if "echoes_prompt" in faults and prompt.strip():
         summary = f"{' '.join(prompt.split()[:30])} {summary}"
     return summary
-
-
-def _drafts(story: Story, asked: Instructions, faults: set[str], pick: Pick) -> list[str]:
-    """The same summary from fullest to barest, so that a word limit can take the first to fit."""
-    way = OPPOSITE[story.direction] if "reverses_direction" in faults else story.direction
-    verb = pick(_VERBS[way])
-    if way == FLAT:
-        amount = f", at {story.figure}" if verb.startswith("did") else f" at {story.figure}"
-    elif story.is_level:
-        amount = f" to {story.figure}"
-    else:
-        amount = pick([" ", " by "]) + story.figure
-    if asked.direction is False:
-        verb, amount = "made the news", f" with {story.figure}"
-    if "drops_figure" in faults:
-        amount = ""
-    elif "invents_figure" in faults:
-        amount += pick(_INVENTIONS)
-    news = f"{story.subject} {verb}{amount}"
-
-    has_cause = story.cause and "drops_cause" not in faults
-    cause = f"{story.cause_link or pick(_NOUN_LINKS)} {story.cause}" if has_cause else ""
-    if asked.two_sentences:
-        reason = cause or "for reasons left unclear"
-        lead = pick(_SECOND_SENTENCES)
-        return [
-            f"{news}. {lead} {reason}.",
-            f"{news}. This was {reason}.",
-            f"{news}. Details follow.",
-        ]
-    full = f"{news} {cause}".strip()
-    return [f"{pick(_OPENINGS)}{full}.", f"{full}.", f"{news}."]
-
-
-def _retellings(article: str, pick: Pick) -> list[str]:
-    """With no change to report, retell the opening."""
-    words = "".join(split_sentences(article[:2000])[:1]).split()[:22]
-    opening = " ".join(words).rstrip(".,;:!?") or "There is nothing to report"
-    return [f"{pick(_OPENINGS)}{opening}.", f"{opening}."]
