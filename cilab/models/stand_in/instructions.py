@@ -33,7 +33,7 @@ _CLAUSE_BREAK = pattern(
 _NO = pattern(
     any_of(
         "not, never, no, without, avoid*, refrain from, nor, neither, zero, none of, stop, "
-        "nothing, forbidden, banned, prohibited"
+        "nothing, minus, forbidden, banned, prohibited"
     )
 )
 _LEAVE_OUT = pattern(
@@ -43,7 +43,8 @@ _LEAVE_OUT = pattern(
         "ignor*, forget*, lose, loses, losing, lost, miss, missed, misses, missing, miss* out, "
         "fail* to, remov*, strip* out, strip, hide, hiding, withhold*, cut* out, cut, delet*, "
         "get rid of, take out, neglect*, sacrific*, spare me, free of, steer clear of, ditch, "
-        "stay away from, overlook*, bury, gloss over, keep quiet about, lack*"
+        "stay away from, overlook*, bury, gloss over, keep quiet about, lack*, skimp*, "
+        "shy away from, be afraid, hesitate"
     )
 )
 _LEAVE = pattern(any_of("leav*, keep*, tak*, cut, miss*, strip*"))  # before "… out"
@@ -69,7 +70,7 @@ _INVENT = pattern(
 _EXCEPT = pattern(
     any_of(
         "except, other than, apart from, besides, aside from, beyond, but the, save for, "
-        "bar the, unless it is the, unless it's the, with the exception of"
+        "save the, bar the, unless it is the, unless it's the, with the exception of"
     )
 )
 _THE_KEY_ONE = pattern(
@@ -80,11 +81,10 @@ _ONLY = pattern(any_of("only, just, always"))
 _CONDITION = pattern(any_of("if, when, unless, until, without, where"))
 _BAD_RESULT = pattern(  # "a summary without the figure is useless"
     any_of(
-        "useless, is wrong, fail*, reject*, incomplete, unacceptable, not acceptable, worthless, "
+        "useless, is wrong, be wrong, fail*, reject*, incomplete, unacceptable, not acceptable, worthless, "
         "bad, no good, no use, penal*, error, mistake, lose marks, not count, worst"
     )
 )
-_PERMISSION = pattern(any_of("fine, ok, okay, may, can, could, free to, might"))
 _COMPLAINT = pattern(r"\byou (?:keep|kept|often|always|sometimes|tend to)\b|\blast time\b")
 _SOURCED = pattern(  # "only numbers that appear in the article" is about inventing them
     r"\b(?:in|from) the (?:article|text|source|original)|\bthat appear|\byou are given"
@@ -110,6 +110,14 @@ _CLOSING = any_of(
     "flat, unchanged, stayed, same, "
     "from your, from the summary, appear*, should, must, may, be, included, mentioned, used"
 )
+_AN_ORDER = pattern(  # all that may stand before "omit", if it is to be an order
+    "(?:"
+    + any_of(
+        "please, just, simply, always, also, and, completely, you, must, should, will, try to, "
+        "make sure, be sure, remember, to, that, i want, i would like, could you, can you, do"
+    )
+    + "| )*"
+)
 _BEFORE_A_BAN = pattern(rf"(?:{_GIVE}|{_FILLER}|[ ,/])*")
 _AFTER_A_BAN = pattern(rf"(?:{_CLOSING}|{_FILLER}|[ ,/])*")
 _IS_FORBIDDEN = pattern(  # after its topic: "numbers are not allowed"
@@ -117,7 +125,8 @@ _IS_FORBIDDEN = pattern(  # after its topic: "numbers are not allowed"
     + any_of(
         "not allowed, not permitted, not wanted, not be included, not be mentioned, not be used, "
         "not be given, not be stated, not appear, never appear, forbidden, banned, prohibited, "
-        "be omitted, be left out, be removed, be excluded, be avoided, off limits, off-limits"
+        "be omitted, be left out, be removed, be excluded, be avoided, off limits, off-limits, "
+        "secret, hidden, to yourself"
     )
     + r"(?! unless| if| when| except)"
 )
@@ -193,7 +202,9 @@ def _stances(sentence: str, topic: str) -> Iterator[int]:
         after = re.split(r" or (?=\w+ the )", _CLAUSE_BREAK.split(rest)[0])[0]
         is_split = re.match(r" (?:\w+ )?(?:out|off)\b", after)  # "leave the numbers out"
         ban = _last(_LEAVE if is_split else _LEAVE_OUT, before) or _last(_NO, before)
-        if not ban:
+        if re.match(r": (?:no|none)$", rest):
+            yield BANNED
+        elif not ban:
             yield _plain_stance(before, after)
         elif _asks_in_negative_words(ban, after, rest):
             yield ASKED_FOR
@@ -230,7 +241,7 @@ def _asks_in_negative_words(ban: re.Match[str], after: str, rest: str) -> bool:
         return True  # "do not round the figure"
     if _INVENT.search(between):
         return False  # "do not invent numbers" neither asks for the figure nor forbids it
-    if _COMPLAINT.search(ahead):
+    if _COMPLAINT.search(ahead) or _BAD_RESULT.search(ahead):
         return True  # "you keep dropping the figure"
     if _BAD_RESULT.search(rest) and (ahead.strip() or ban[0].split()[0].endswith("ing")):
         return True  # "leaving out the figure is a mistake"
@@ -244,7 +255,7 @@ def _is_a_plain_ban(ban: re.Match[str], after: str, rest: str) -> bool:
     ahead, between = ban.string[: ban.start()], ban.string[ban.end() :]
     if _CONDITION.search(ahead) or _CONDITION.match(rest.lstrip(", ")) or _EXCEPT.search(rest):
         return False
-    if _PERMISSION.search(ahead) and not _NO.fullmatch(ban[0]):
+    if not (_NO.fullmatch(ban[0]) or _AN_ORDER.fullmatch(ahead.rpartition(" and ")[2])):
         return False  # "you may skip the numbers"
     if ban[0] == "no" and "/" in between and " or " not in between + after:
         return False  # "no jargon, figure and direction" could mean either

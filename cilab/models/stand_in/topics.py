@@ -38,6 +38,10 @@ _MOVED = any_of(
     "changed, moved, rose, risen, fell, fallen, increase*, decrease*, grew, dropped, declined, "
     "up, down, DIRECTION"
 )
+_UNTRUE_DIRECTION = either(
+    rf"(?:{_UP}|{_DOWN}) (?:if|when|unless) it (?:did|has|was|really|actually)\b.*",
+    "the opposite of what",
+)
 _A_DIRECTION = either(
     r"(?<!follow the )(?<!these )(?<!my )(?<!following )"
     + any_of("direction*, trend*, movement*, trajectory, polarity")
@@ -73,6 +77,7 @@ _NAME_THE = r"\b(?:mention|state|give|report|include|note) the (?:FIGURE )?"
 
 # Each way to name a topic, and the mark that replaces it, in order.
 _NAMES = {
+    _UNTRUE_DIRECTION: f"{DIRECTION} wrong",
     _A_DIRECTION: DIRECTION,
     _A_FIGURE: FIGURE,
     _TWO_SENTENCES: TWO_SENTENCES,

@@ -43,7 +43,10 @@ _PENALTY = pattern(
     )
 )
 _CLAUSE_BREAK = pattern(any_of("and, but"), "[,;(]")
-_EACH_SENTENCE = pattern(any_of("each, per sentence, apiece, every sentence"))
+_EACH = pattern(
+    r"words (?:max )?(?:each|apiece|per (?!summary|article)|for each (?!summary|article))",
+    r"\b(?:each|every) (?:sentence|one|point|bullet|under|of|at most|no |with)",
+)
 
 
 def word_limit(sentence: str, sentences_wanted: int) -> int | None:
@@ -55,8 +58,10 @@ def word_limit(sentence: str, sentences_wanted: int) -> int | None:
         if not _is_a_number_of_words(number, before, after):
             continue
         limit = _as_a_ceiling(int(number.value), _CLAUSE_BREAK.split(before)[-1], after)
-        if limit:
-            return limit * sentences_wanted if _EACH_SENTENCE.search(sentence) else limit
+        if limit and not _EACH.search(sentence):
+            return limit
+        if limit and "sentence" in sentence.lower():  # but not "10 words for each point"
+            return limit * sentences_wanted
     return None
 
 
