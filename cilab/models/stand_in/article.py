@@ -70,10 +70,8 @@ _NOT_THE_NEWS = pattern(
     )
     + r"(?!.*(?:,|\bbut\b))"
 )
-_OPEN_BRACKET = re.compile(r"\([^)]*$")
-_OPEN_ASIDE = pattern(
-    r", (?:which|who|whose|where)\b[^,]*$", _OPEN_BRACKET.pattern, "^[^—]*—[^—]*$"
-)
+_RELATIVE_CLAUSE = re.compile(r", (?:which|who|whose|where)\b[^,]*$")
+_DASH = re.compile("—| [-–] ")
 _NO_BRACES = str.maketrans("{}", "()")
 
 
@@ -126,9 +124,17 @@ def _is_the_news(start: str) -> bool:
 
 def _is_in_a_side_clause(start: str) -> bool:
     """Whether the sentence's main verb is still to come, after these first words."""
-    in_the_opening = clauses.SIDE_CLAUSE.match(start) and ", " not in start
-    aside = _OPEN_ASIDE.search(start)
-    return bool(in_the_opening or (aside and not clauses.has_verb(start[: aside.start()])))
+    if clauses.SIDE_CLAUSE.match(start) and ", " not in start:
+        return True
+    aside = _RELATIVE_CLAUSE.search(start)
+    if not aside and _ends_in_brackets(start):
+        aside = re.search(rf"\(|{_DASH.pattern}", start)
+    return bool(aside and not clauses.has_verb(start[: aside.start()]))
+
+
+def _ends_in_brackets(text: str) -> bool:
+    """Whether a bracket, or the first of a pair of dashes, is still open."""
+    return text.count("(") > text.count(")") or len(_DASH.findall(text)) % 2 == 1
 
 
 def _story(sentences: list[str], number: int, change: Change) -> Story:
@@ -161,7 +167,7 @@ def _end_of_statement(sentence: str, change: Change) -> int:
     stops = [*clauses.CLAUSE_END.finditer(sentence, said), *CAUSE.finditer(sentence, said)]
     stop = min((found.start() for found in stops), default=len(sentence))
     statement = sentence[:stop].rstrip(", ")
-    is_whole = (word_leads or clauses.has_verb(statement)) and not _OPEN_BRACKET.search(statement)
+    is_whole = (word_leads or clauses.has_verb(statement)) and not _ends_in_brackets(statement)
     return len(statement) if is_whole else max(whole, said)
 
 

@@ -76,7 +76,7 @@ _EXPLANATIONS = [
     rf"^(?P<cause>[^,]+?) {_WAS} {_DEGREE}{_TO_BLAME}",  # X was to blame
     rf"^(?P<cause>[^,]+?) {_DROVE} (?=the ){_THE_CHANGE}",  # X drove the rise
     rf"{_BLAMES} (?P<cause>[^,]+?) (?:for|with) {_THE_CHANGE}",  # blamed X for the fall
-    rf"(?<=\w ){_BLAMES} (?!cards?\b|for |with |by |as ){_PHRASE}",  # blamed X
+    rf"(?<=\w )(?<!the ){_BLAMES} (?!cards?\b|with |by |as |{_WAS}|[^,]*\bfor ){_PHRASE}",
     rf"{_REASON}(?: \w+ {_THE_CHANGE})?{_ASIDE} {_WAS} (?P<that>that )?{_PHRASE}",
 ]
 _ANOTHER_MATTER = pattern(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import msgspec
 
 from cilab.checks import movement
+from cilab.checks.clauses import move_at
 from cilab.checks.direction import direction_of
 from cilab.checks.figures import Figure, Reading, read
 from cilab.checks.proportions import proportions
@@ -18,12 +19,12 @@ REACH = 150  # characters before a figure in which its hedge and link are sought
 _HEDGE = any_of(
     "about, around, roughly, approximately, nearly, almost, some, just, only, over, under, "
     "more than, less than, fewer than, at least, as much as, close to, a further, another, "
-    "an estimated, a record, a massive, a modest, a mere, a whopping, a staggering, below, above, "
-    "a seasonally adjusted, an average, between"
+    "a record, a massive, a modest, a mere, a preliminary, below, above, an average, between"
 )
+_DESCRIBED = r"\ban? (?:\w+(?:ed|al|ly|ing),? ){0,2}\w+(?:ed|al|ing)"  # "a seasonally adjusted"
 _RECORD = r"(?:an?|its|their) (?:[\w-]+ ){0,3}(?:high|low|peak|total|average|record|rate) of"
 _LEAD_IN = pattern(
-    rf"(?:\b(?P<link>by|to|at|of|from) )?(?P<hedge>(?:(?:{_HEDGE}|{_RECORD}|(?<=by )up to) )*)$"
+    rf"(?:\b(?P<link>by|to|at|of|from) )?(?P<hedge>(?:(?:{_HEDGE}|{_DESCRIBED}|{_RECORD}|(?<=by )up to) )*)$"
 )
 _NOT_A_UNIT = TIMES | word_set(
     "in on at to from by for with over under during since after before as and or but while because "
@@ -55,8 +56,8 @@ _AGAINST_BEFORE = pattern(
         "a rise, a fall, a drop"
     )
 )
-_SAYS_WHICH_WAY = movement.MOVES.keys() | movement.STAYING | movement.CHANGE | {"left"}
-_CLAUSE_EDGES = movement.CONTRASTS | {",", "after", "because"}
+_STAYS = movement.STAYING | movement.STAYING_AT
+_CLAUSE_EDGES = movement.CONTRASTS | {"after", "because"}
 
 Span = tuple[int, int]
 
@@ -154,14 +155,13 @@ def _word_before(tokens: list[str], last: int, link: str, direction: str) -> int
     """As in "rose 12%"; or, after a link, "cut its fares by 12%". `last` is before the link."""
     for at in range(last, -1, -1):
         token = tokens[at]
-        if token in _SAYS_WHICH_WAY:
-            way = movement.MOVES.get(token, movement.FLAT)
-            if way == direction or token in movement.JUDGEMENTS:
-                return at
+        stays = direction == movement.FLAT and token in _STAYS
+        if stays or move_at(tokens, at) == direction or token in movement.JUDGEMENTS:
+            return at
         may_look_further = link in ("by", "to") or (link == "at" and direction == movement.FLAT)
         if link == "of" and tokens[at - 1] in ("in", "of"):
             may_look_further = True
-        if not (may_look_further or token.endswith("ly")) or token in _CLAUSE_EDGES - {","}:
+        if not (may_look_further or token.endswith("ly")) or token in _CLAUSE_EDGES:
             break
     return None
 

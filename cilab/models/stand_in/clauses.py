@@ -69,11 +69,13 @@ SIDE_CLAUSE = pattern(
 )
 _NEW_CLAUSE = pattern(r"[;:] |,? but |, yet ")
 
-_SECOND_VERB = any_of("rose, fell, grew, dropped, climbed, is, are, was, were, has, have, will")
+_SECOND_VERB = any_of(
+    "rose, fell, grew, dropped, climbed, is, are, was, were, has, have, will, remains, remained"
+)
 # Where a statement has been made, and what follows only adds to it.
 CLAUSE_END = pattern(
     r",(?! ?\d)(?! (?:to|from) \W?\d)",  # but not in "1,200" or "by 5%, to 80"
-    r"[;:](?!\d)| ?[—(]| [-–]{1,2} ",
+    r"[;:](?!\d)| ?—| [-–]{1,2} ",
     " " + any_of("while, whilst, whereas, but, although, though, according to, even as, led by"),
     rf" and(?= (?:(?!that |which |who )[^\s,]+ ){{0,4}}?{_SECOND_VERB})",
 )
@@ -145,7 +147,9 @@ def _without_speaker(start: str) -> str:
     speaker, said = found["speaker"], _what_was_said(found["verb"], found["rest"])
     is_named = any(word.istitle() for word in speaker.split() if word not in ("The", "A", "An"))
     is_about_speaker = is_named and said.islower() and not _NAMELESS.search(speaker)
-    return start if not said or is_about_speaker or _PRONOUN.search(said) else said
+    if not said or is_about_speaker or _PRONOUN.search(said) or re.search(_SURELY_SAYS, said):
+        return start  # the last is for "a think tank says"
+    return said
 
 
 def _what_was_said(verb: str, rest: str) -> str:
