@@ -2,13 +2,8 @@
 
 import sys
 
-from cilab.cli import exit_code_of
-from cilab.cli.review import failure_reported, publish, read_options
-from cilab.models import hosted_model
-from cilab.review.asking import ask_about
-from cilab.review.diffs import read_diff
-from cilab.review.parts import split_into_parts
-from cilab.review.verifying import verify
+from cilab.cli.review import exit_code_of, failure_reported, publish, read_options
+from cilab.review import ask_about, hosted_model, read_diff, split_into_parts, verify
 
 REVIEW_PROMPT = """
 You review a change to some code. Report only what a compiler or a linter cannot check:
@@ -26,10 +21,10 @@ def main() -> None:
     # If any step here fails, the script exits with 2. A failed call is never "no findings".
     with failure_reported(options):
         model = hosted_model()
-        diff = read_diff(options.diff)  # masks secrets, and sets aside lock files and binaries
+        diff = read_diff(options.diff)  # masks secrets, and sets aside lock files and images
         parts = split_into_parts(diff)  # a long diff is split, never cut
-        claims = ask_about(parts, model, REVIEW_PROMPT)
-        review = verify(claims, diff)  # models misquote, so each quote is looked up in the diff
+        answer = ask_about(parts, model, REVIEW_PROMPT)
+        review = verify(answer, diff)  # models misquote, so each quote is looked up in the diff
 
     publish(review, options)
 

@@ -33,7 +33,8 @@ jobs:
       - name: Make the diff
         env:
           BASE: ${{ github.base_ref }}
-        run: git diff "origin/$BASE...HEAD" > pr.diff
+        # Without --text, git leaves out the lines of any source that it takes for binary.
+        run: git diff --text "origin/$BASE...HEAD" > pr.diff
 
       # With no key this step is red, and says why. Skipping it would show a green tick for a
       # review that never ran. Pull requests from forks and from Dependabot get no key.

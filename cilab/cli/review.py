@@ -7,14 +7,16 @@ from pathlib import Path
 
 import msgspec
 
-from cilab.cli import Parser
+from cilab.cli import Parser, exit_code_of
 from cilab.cli import options as shared
 from cilab.cli.output import job_summary, say
 from cilab.errors import LabError, describe
 from cilab.review.comment import post_comment
-from cilab.review.markdown import failure_markdown, review_markdown
+from cilab.review.markdown import HEADING, failure_markdown, review_markdown
 from cilab.review.masking import mask
 from cilab.review.verifying import Review
+
+__all__ = ["exit_code_of", "failure_reported", "publish", "read_options"]
 
 MAX_SUMMARY_CHARACTERS = 200_000
 
@@ -51,6 +53,7 @@ def failure_reported(options: argparse.Namespace) -> Iterator[None]:
 
 
 def publish(review: Review, options: argparse.Namespace) -> None:
+    """Print and post the review. An incomplete one is shown too, and then exits 2."""
     markdown = review_markdown(review)
     try:
         say(markdown)  # first, so that it is in the log even if posting fails
@@ -59,4 +62,8 @@ def publish(review: Review, options: argparse.Namespace) -> None:
             post_comment(options.comment, markdown)
     if len(markdown) <= MAX_SUMMARY_CHARACTERS:
         job_summary(lambda: markdown)
+    else:
+        job_summary(lambda: f"{HEADING}\n\nThis review is too long for a summary. See the log.")
     shared.save_json(options, lambda: msgspec.structs.asdict(review))
+    if review.gaps:
+        raise LabError(f"The review is incomplete. {' '.join(review.gaps)}")

@@ -3,7 +3,8 @@
 import hashlib
 import json
 import re
-from typing import TypeVar
+from itertools import islice
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -12,6 +13,10 @@ from cilab.errors import LabError
 from cilab.escaping import one_line
 
 Shape = TypeVar("Shape")
+
+MAX_JSON_STARTS = 1000  # each false start costs a pass over the answer; the rest counts as words
+_JSON_START = re.compile(r'(?:\[\s*)?\{\s*"')
+_CODE_FENCE = re.compile(r"(?i)```+(?:json)?")
 
 
 def object_schema(**properties: object) -> dict[str, object]:
@@ -29,21 +34,37 @@ def fenced(label: str, text: str) -> str:
     return f"<{mark}>\n{text}\n</{mark}>"
 
 
-def split_answer(text: str) -> tuple[str, str]:
-    """The JSON of an answer, bare or inside one code fence; and the words around that fence."""
-    text = text.strip()
-    fence = None if text.startswith("{") else re.search(r"(?i)```(?:json)?", text)
-    end = text.rfind("```")
-    return (
-        (text[fence.end() : end], text[: fence.start()] + text[end + 3 :]) if fence else (text, "")
-    )
+def split_answer(text: str) -> tuple[list[Any], list[str]]:
+    """The JSON objects and lists of objects anywhere in an answer, and the words between them."""
+    decoder = json.JSONDecoder(object_pairs_hook=files.without_repeated_keys, strict=False)
+    values, prose, taken = [], [], 0
+    for start in islice(_JSON_START.finditer(text), MAX_JSON_STARTS):
+        if start.start() < taken:
+            continue
+        try:
+            value, end = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError):
+            continue
+        values.append(value)
+        prose.append(text[taken : start.start()])
+        taken = end
+    prose = [_CODE_FENCE.sub("", words).strip() for words in (*prose, text[taken:])]
+    return values, [words for words in prose if words]
 
 
 def parse_answer(text: str, shape: type[Shape]) -> Shape:
+    """The one JSON value in an answer. With two, there is no telling which the model meant."""
+    values = split_answer(text)[0]
+    if not values or any(value != values[0] for value in values):
+        raise not_as_asked(f"it holds {len(values)} JSON values", text)
     try:
-        value = json.loads(split_answer(text)[0], object_pairs_hook=files.without_repeated_keys)
-        return msgspec.convert(value, shape, strict=False)
-    except (ValueError, RecursionError) as error:
-        raise LabError(
-            f"The model's answer is not the JSON that was asked for ({one_line(str(error))})."
-        ) from None
+        return msgspec.convert(values[0], shape, strict=False)
+    except ValueError as error:
+        raise not_as_asked(str(error), text) from None
+
+
+def not_as_asked(why: str, answer: str) -> LabError:
+    return LabError(
+        f"The model's answer is not the JSON that was asked for: {one_line(why)}. "
+        f"It said: {one_line(answer, 1500)}"
+    )

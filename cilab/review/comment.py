@@ -6,10 +6,11 @@ import msgspec
 
 from cilab.errors import LabError
 from cilab.github import GitHub, GitHubError, repo_in
+from cilab.review.markdown import HEADING
 
 MARKER = "<!-- cilab-review -->"
 MAX_COMMENT = 65_536
-ACTIONS_LOGIN = "github-actions[bot]"
+_CAN_PUSH = ("OWNER", "MEMBER", "COLLABORATOR")
 _CUT = "\n\n**This review was cut to fit a comment. The whole of it is in the job's log.**"
 
 
@@ -21,6 +22,7 @@ class _Comment(msgspec.Struct):
     id: int
     body: str | None = None
     user: _User | None = None
+    author_association: str = ""
 
 
 def post_comment(pull_request: int, markdown: str) -> None:
@@ -38,21 +40,42 @@ def post_comment(pull_request: int, markdown: str) -> None:
         for comment in page
         if (comment.body or "").startswith(MARKER)
     ]
-    # Anyone can paste the marker, so the author must be us too.
     us = _own_login(github) if marked else None
-    ours = [comment for comment in marked if comment.user and comment.user.login == us]
-    for comment in ours:
-        github.send("PATCH", f"/repos/{repo}/issues/comments/{comment.id}", body)
-    if not ours:
+    replaced = [
+        _replace(github, f"/repos/{repo}/issues/comments/{comment.id}", body)
+        for comment in marked
+        if _is_ours(comment, us)
+    ]
+    if not (replaced and replaced[-1]):  # the last word must be today's
         github.send("POST", comments, body)
 
 
-def _own_login(github: GitHub) -> str:
+def _is_ours(comment: _Comment, us: str | None) -> bool:
+    """Whether a review posted it, with this token or another. A stranger can paste the marker."""
+    author = comment.user.login if comment.user else ""
+    if author == us or author.endswith("[bot]"):
+        return True
+    is_a_review = (comment.body or "").removeprefix(MARKER).lstrip().startswith(HEADING)
+    return is_a_review and comment.author_association in _CAN_PUSH
+
+
+def _replace(github: GitHub, address: str, body: dict[str, str]) -> bool:
+    """False if this token may not edit that comment, or it has gone."""
+    try:
+        github.send("PATCH", address, body)
+    except GitHubError as error:
+        if error.status in (403, 404):
+            return False
+        raise
+    return True
+
+
+def _own_login(github: GitHub) -> str | None:
     try:
         return github.get("/user", _User).login
     except GitHubError as error:
-        if error.status in (403, 404):  # a workflow's token belongs to no user
-            return ACTIONS_LOGIN
+        if error.status in (403, 404):  # a workflow's or an app's token belongs to no user
+            return None
         raise
 
 

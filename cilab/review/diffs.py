@@ -1,4 +1,4 @@
-"""Reads a unified diff, and accounts for every file in it."""
+"""Reads a diff, and accounts for every file in it: to be reviewed, skipped as data, or unread."""
 
 import codecs
 import re
@@ -6,56 +6,38 @@ import sys
 from pathlib import Path, PurePosixPath
 
 import msgspec
-from unidiff.errors import UnidiffParseError
-from unidiff.patch import PatchedFile, PatchSet
 
 from cilab import files
 from cilab.errors import LabError
-from cilab.escaping import one_line
 from cilab.review.masking import mask
+from cilab.review.patches import Line, Malformed, Patch, parse_patches
 
-MAX_DIFF_BYTES = 20 * files.MB
+__all__ = ["ChangedFile", "Diff", "Line", "parse_diff", "read_diff"]
+
+MAX_DIFF_BYTES = 50 * files.MB
+MAX_DIFF_LINES = 1_000_000
 MAX_REVIEWED_CHARACTERS = 1_000_000
 MAX_DATA_CHARACTERS = 50_000
 MAX_FILES = 5000
+MAX_SHARE_GARBLED = 0.2
+LARGE_DATA = "large data file"
 
-# Only the last of these leaves unread something that a reviewer could have read.
-BINARY, LOCK_FILE, RENAME, NO_LINES = "binary", "lock file", "renamed only", "no lines changed"
-SUBMODULE, LARGE_DATA = "submodule", "large data file"
-
-_LOCK_FILES = {
-    "package-lock.json",
-    "npm-shrinkwrap.json",
-    "pnpm-lock.yaml",
-    "go.sum",
-    "packages.lock.json",
-    "pylock.toml",
-}
-_DATA_ENDINGS = (
-    ".csv",
-    ".tsv",
-    ".json",
-    ".jsonl",
-    ".ndjson",
-    ".geojson",
-    ".xml",
-    ".svg",
-    ".txt",
-    ".log",
-    ".dat",
-    ".ipynb",
-    ".map",
-    ".min.js",
-    ".min.css",
+_LOCK_FILES = (
+    "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum packages.lock.json pylock.toml"
+).split()
+_DATA_ENDINGS = tuple(".csv .tsv .jsonl .ndjson .geojson .svg .log .dat .map".split())
+# git also calls source "binary", if it is UTF-16 or marked -diff. So a file's name decides.
+_BINARY_ENDINGS = tuple(
+    """
+    .png .jpg .jpeg .gif .webp .avif .heic .bmp .ico .icns .tif .tiff .psd
+    .mp3 .wav .ogg .flac .m4a .mp4 .mov .avi .mkv .webm .ttf .otf .woff .woff2 .eot
+    .pdf .doc .docx .xls .xlsx .ppt .pptx .odt .ods .odp .zip .gz .tgz .bz2 .xz .zst .7z .tar
+    .db .sqlite .sqlite3 .parquet .feather .npy .npz .pkl .pickle .h5 .pt .onnx .safetensors .bin
+    .pyc .class .jar .whl .o .so .dll .dylib .exe .wasm .mo .ds_store
+    """.split()
 )
-_NO_HUNK_NEEDED = ("rename to ", "copy to ", "new mode ")
-_EMPTY_FILE = re.compile(r"(?m)^index (?:0+\.\.(?:e69de29|473a0f4)|(?:e69de29|473a0f4)\w*\.\.0+$)")
-
-
-class Line(msgspec.Struct, gc=False):
-    mark: str  # "+", "-" or " "
-    number: int  # in the new file; for a removed line, in the old one
-    text: str
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_GARBLED = re.compile(r"[\x01-\x08\x0e-\x1a\ufffd]")
 
 
 class ChangedFile(msgspec.Struct):
@@ -65,11 +47,12 @@ class ChangedFile(msgspec.Struct):
 
 class Diff(msgspec.Struct):
     files: list[ChangedFile]
-    skipped: list[tuple[str, str]]  # path, and why
+    skipped: list[tuple[str, str]]  # files with nothing for a reviewer to read: path, and why
+    unread: list[str] = []  # files that a reviewer should have read, and cannot
 
 
 def read_diff(path: Path | None) -> Diff:
-    """From a file, or from standard input."""
+    """Read a diff from a file, or from standard input."""
     if path and str(path) != "-":
         return parse_diff(files.read_bytes(path, MAX_DIFF_BYTES), str(path))
     if sys.stdin is None or sys.stdin.isatty():
@@ -81,107 +64,91 @@ def read_diff(path: Path | None) -> Diff:
 
 
 def parse_diff(data: bytes, name: str) -> Diff:
-    # A diff carries each file's own bytes, so a stray one is ordinary.
-    text = files.decode(data, name, errors="replace").replace("\r\n", "\n")
+    """Sort a diff's files, and mask the secrets in those that are to be reviewed."""
+    diff, size = Diff([], []), 0
+    for patch in _patches_in(data, name):
+        path = mask(patch.path)
+        content = "\n".join(line.text for hunk in patch.hunks for line in hunk)
+        if reason := _reason_to_skip(patch, content):
+            diff.skipped.append((path, reason))
+            continue
+        size += len(content)
+        if size > MAX_REVIEWED_CHARACTERS:
+            raise _too_large(name, f"{MAX_REVIEWED_CHARACTERS:,} characters to review")
+        if patch.lines_withheld or _is_garbled(content):
+            diff.unread.append(path)
+        else:
+            diff.files.append(ChangedFile(path, _masked(patch)))
+    if not diff.files:  # a change to data alone has lines, and must not pass with none of them read
+        diff.unread += [path for path, why in diff.skipped if why == LARGE_DATA]
+        diff.skipped = [(path, why) for path, why in diff.skipped if why != LARGE_DATA]
+    return diff
+
+
+def _patches_in(data: bytes, name: str) -> list[Patch]:
+    if data.count(b"\n") > MAX_DIFF_LINES:
+        raise _too_large(name, f"{MAX_DIFF_LINES:,} lines")
+    text = _plain_text(data)
     if not text.strip():
         raise LabError(
             f"There is no diff to review: {name} is empty. Check the command that made it."
         )
-    if text.count("\ndiff --git ") >= MAX_FILES:
-        raise LabError(f"{name} changes over {MAX_FILES:,} files. Split the change.")
     try:
-        patches = PatchSet(text)
-    except UnidiffParseError as error:
-        # The rest of the message is a line of the diff, which may hold a secret.
-        raise _malformed(name, str(error).partition(":")[0].lower()) from None
-    if not patches:
-        raise _malformed(name, "it names no file, or is not plain UTF-8")
-    _require_whole(patches, text, name)
-
-    diff, size = Diff([], []), 0
-    for patch in patches:
-        path = mask(_unquoted(patch.path))
-        lengths = [len(line.value) for hunk in patch for line in hunk]
-        if reason := _reason_to_skip(patch, path, lengths):
-            diff.skipped.append((path, reason))
-            continue
-        size += sum(lengths)
-        if size > MAX_REVIEWED_CHARACTERS:
-            raise LabError(
-                f"{name} has over the limit of {MAX_REVIEWED_CHARACTERS:,} characters to review. Split the change."
-            )
-        diff.files.append(ChangedFile(path, _masked_hunks(patch)))
-    diff.skipped += [
-        (path, SUBMODULE) for path in re.findall(r"(?m)^Submodule (.+) [0-9a-f]+\.\.", text)
-    ]
-    unread = [f"{path} ({why})" for path, why in diff.skipped if why == LARGE_DATA]
-    if unread and not diff.files:
+        patches = parse_patches(text)
+        if not patches:
+            raise Malformed("it shows no file's changes")
+    except Malformed as error:
         raise LabError(
-            f"Nothing could be reviewed: {one_line(', '.join(unread))}. A person must read it."
-        )
-    return diff
+            f"{name} is not a well-formed diff: {error}. Make it again with plain git diff."
+        ) from None
+    if len(patches) > MAX_FILES:
+        raise _too_large(name, f"{MAX_FILES:,} files")
+    return patches
 
 
-def _malformed(name: str, why: str) -> LabError:
-    return LabError(
-        f"{name} is not a well-formed diff: {why}. Make it again with git diff --no-color."
-    )
+def _too_large(name: str, limit: str) -> LabError:
+    return LabError(f"{name} is over the limit of {limit}. Split the change.")
 
 
-def _require_whole(patches: PatchSet, text: str, name: str) -> None:
-    """unidiff passes over what it does not understand, and a review must not."""
-    if re.search(r"(?m)^diff --(?:cc|combined) ", text):
-        raise _malformed(name, "it is the combined diff of a merge")
-    lines = text.split("\n")
-    for patch in patches:
-        header = str(patch.patch_info or "")
-        if not (patch or patch.is_binary_file or _EMPTY_FILE.search(header)):
-            if not any(f"\n{sign}" in header for sign in _NO_HUNK_NEEDED) or "\nindex " in header:
-                raise _malformed(
-                    name, f"it stops before the changes to {one_line(mask(patch.path))}"
-                )
-        for hunk in patch:
-            last = max((line.diff_line_no or 0 for line in hunk), default=len(lines))
-            after = "".join(lines[last : last + 1])
-            if (
-                after.startswith(("+", "-"))
-                and not after.startswith("--- ")
-                and after.strip() != "--"
-            ):
-                raise _malformed(name, f"line {last + 1} is outside any hunk")
-    if len(re.findall(r"(?m)^@@ ", text)) != sum(map(len, patches)):
-        raise _malformed(name, "a hunk's header cannot be read")
+def _plain_text(data: bytes) -> str:
+    """A diff carries each file's own bytes, so stray ones and UTF-16's NULs are ordinary."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as PowerShell's > writes
+        text = data.decode("utf-16", "replace")
+    else:
+        without_marks = re.sub(rb"(\n[-+ ])(?:\xff\xfe|\xfe\xff|\xef\xbb\xbf)", rb"\1", data)
+        text = without_marks.decode("utf-8-sig", "replace")
+    if re.search(r"(?m)^\x1b\[[0-9;]*m(?:diff|---) ", text):
+        text = _COLOUR.sub("", text)
+    return text.replace("\0", "").replace("\r\n", "\n")
 
 
-def _unquoted(path: str) -> str:
-    """git writes an unusual name in quotes, with octal escapes for its bytes."""
-    if not re.fullmatch(r'"(?:[^\\]|\\[0-3][0-7]{2}|\\[abtnvfr"\\])*"', path):
-        return path
-    raw = codecs.decode(path[1:-1].encode(), "unicode_escape").encode("latin-1")
-    return files.decode(raw, path, errors="replace")
-
-
-def _reason_to_skip(patch: PatchedFile, path: str, lengths: list[int]) -> str | None:
-    name = PurePosixPath(path).name.lower()
-    if patch.is_binary_file:
-        return BINARY
-    if not patch:
-        return RENAME if patch.is_rename else NO_LINES
+def _reason_to_skip(patch: Patch, content: str) -> str | None:
+    name = PurePosixPath(patch.path).name.lower()
+    if patch.submodule:
+        return "submodule"
+    if not (patch.hunks or patch.lines_withheld or patch.deleted):
+        return "renamed only" if patch.renamed else "no lines changed"
+    if name.endswith(_BINARY_ENDINGS):
+        return "binary"
     if name in _LOCK_FILES or name.endswith(".lock"):
-        return LOCK_FILE
-    return (
-        LARGE_DATA if name.endswith(_DATA_ENDINGS) and sum(lengths) > MAX_DATA_CHARACTERS else None
-    )
+        return "lock file"
+    if patch.deleted and (not patch.hunks or _is_garbled(content)):
+        return "deleted"
+    if name.endswith(_DATA_ENDINGS) and len(content) > MAX_DATA_CHARACTERS:
+        return LARGE_DATA
+    return None
 
 
-def _masked_hunks(patch: PatchedFile) -> list[list[Line]]:
-    hunks = [[line for line in hunk if line.line_type in ("+", "-", " ")] for hunk in patch]
-    whole = "\n".join(line.value.removesuffix("\n") for hunk in hunks for line in hunk)
-    texts = iter(mask(whole).split("\n"))
-    return [
-        [
-            Line(line.line_type, line.target_line_no or line.source_line_no or 0, next(texts))
-            for line in hunk
-        ]
-        for hunk in hunks
-    ]
+def _is_garbled(content: str) -> bool:
+    return len(_GARBLED.findall(content)) > MAX_SHARE_GARBLED * len(content)
+
+
+def _masked(patch: Patch) -> list[list[Line]]:
+    """Mask the new file and the old one apart, since a secret's name may be on the line above it."""
+    lines = [line for hunk in patch.hunks for line in hunk]
+    for own_mark in sorted({line.mark for line in lines} - {" "}):
+        side = [line for line in lines if line.mark in (own_mark, " ")]
+        texts = mask("\n".join(line.text for line in side), patch.path).split("\n")
+        for line, text in zip(side, texts, strict=True):
+            line.text = text
+    return patch.hunks

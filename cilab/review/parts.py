@@ -12,13 +12,14 @@ def split_into_parts(diff: Diff, size: int = PART_CHARACTERS) -> list[str]:
     for file in diff.files:
         heading = f"File: {file.path}\n"
         hunks = [["@@\n", *map(_shown, hunk)] for hunk in file.hunks]
-        needs_heading = True
+        named_in_this_part = False
         for piece in _pieces(hunks, size - len(heading)):
-            if len(piece) + len(heading) * needs_heading > room:
+            text = piece if named_in_this_part else heading + piece
+            if len(text) > room:
                 parts.append([])
-                room, needs_heading = size, True
-            parts[-1].append(heading * needs_heading + piece)
-            room, needs_heading = room - len(parts[-1][-1]), False
+                room, text = size, heading + piece
+            parts[-1].append(text)
+            room, named_in_this_part = room - len(text), True
     return ["".join(part) for part in parts]
 
 

@@ -6,7 +6,8 @@ from itertools import accumulate
 
 import msgspec
 
-from cilab.review.asking import Claim
+from cilab.escaping import plural
+from cilab.review.answers import Answer, Claim
 from cilab.review.diffs import ChangedFile, Diff, Line
 from cilab.review.masking import mask
 
@@ -14,7 +15,7 @@ SHORTEST_FRAGMENT = 8  # a shorter quote proves nothing, unless it is a whole li
 _NUMBER_AND_MARK = re.compile(r"(?m)^[ \t]*(?:\d+ )?[-+ ]")
 
 
-class Finding(msgspec.Struct, frozen=True, order=True):
+class ReviewFinding(msgspec.Struct, frozen=True, order=True):
     file: str
     line: int
     quote: str
@@ -24,9 +25,12 @@ class Finding(msgspec.Struct, frozen=True, order=True):
 
 
 class Review(msgspec.Struct):
-    findings: list[Finding]
+    findings: list[ReviewFinding]
     reviewed: list[str]
     skipped: list[tuple[str, str]]
+    unread: list[str]
+    remarks: list[str]
+    gaps: list[str]  # why the review is incomplete, if it is
 
 
 class _Side:
@@ -55,13 +59,29 @@ class _Side:
         return found
 
 
-def verify(claims: list[Claim], diff: Diff) -> Review:
-    sides = [_Side(file, without) for file in diff.files for without in "-+"] if claims else []
-    findings = {_locate(claim, sides) for claim in claims}
-    return Review(sorted(findings), [file.path for file in diff.files], diff.skipped)
+def verify(answer: Answer, diff: Diff) -> Review:
+    """Put the review together, with each claim looked up in the diff."""
+    quoted_files = diff.files if answer.claims else []
+    sides = [_Side(file, without) for file in quoted_files for without in "-+"]
+    gaps = []
+    if diff.unread:
+        gaps.append(
+            f"{plural(len(diff.unread), 'file')} could not be read from this diff. Make it with "
+            "git diff --text (or diff -ruNa); if that does not help, a person must look."
+        )
+    if answer.unclear:
+        gaps.append("The model gave no clear verdict: read its remarks.")
+    return Review(
+        findings=sorted({_locate(claim, sides) for claim in answer.claims}),
+        reviewed=list(dict.fromkeys(file.path for file in diff.files)),
+        skipped=diff.skipped,
+        unread=diff.unread,
+        remarks=[mask(remark) for remark in dict.fromkeys(answer.remarks)],
+        gaps=gaps,
+    )
 
 
-def _locate(claim: Claim, sides: list[_Side]) -> Finding:
+def _locate(claim: Claim, sides: list[_Side]) -> ReviewFinding:
     problem = mask(claim.problem)
     cited = [side for side in sides if side.path in (claim.file, claim.file.partition("/")[2])]
     spellings = (claim.quote, _NUMBER_AND_MARK.sub("", claim.quote), claim.quote.strip("` \n"))
@@ -72,10 +92,10 @@ def _locate(claim: Claim, sides: list[_Side]) -> Finding:
                 path, line = min(
                     hits, key=lambda hit: (abs(hit[1].number - claim.line), hit[1].mark == "-")
                 )
-                return Finding(
+                return ReviewFinding(
                     path, line.number, line.text.strip(), problem, True, line.mark == "-"
                 )
-    return Finding(mask(claim.file), claim.line, mask(claim.quote), problem, False)
+    return ReviewFinding(mask(claim.file), claim.line, mask(claim.quote), problem, False)
 
 
 def _squeezed(text: str) -> str:

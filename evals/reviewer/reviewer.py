@@ -2,11 +2,7 @@
 
 from cilab.errors import StopRun
 from cilab.models import context, hosted_model
-from cilab.review.asking import ask_about
-from cilab.review.diffs import parse_diff
-from cilab.review.markdown import review_markdown
-from cilab.review.parts import split_into_parts
-from cilab.review.verifying import verify
+from cilab.review import ask_about, parse_diff, review_markdown, split_into_parts, verify
 from review_diff import REVIEW_PROMPT
 
 
@@ -14,5 +10,5 @@ def review(diff_text: str, prompt: str = REVIEW_PROMPT) -> str:
     if not context.is_live():
         raise StopRun("A review needs a real model. Run it again with --live.")
     diff = parse_diff(diff_text.encode(), "the case's input")
-    claims = ask_about(split_into_parts(diff), hosted_model(), prompt)
-    return review_markdown(verify(claims, diff))
+    answer = ask_about(split_into_parts(diff), hosted_model(), prompt)
+    return review_markdown(verify(answer, diff))

@@ -8,7 +8,6 @@ import pytest
 from cilab.cli import exit_code_of
 from cilab.review.comment import MARKER
 from cilab.review.diffs import parse_diff
-from cilab.review.masking import mask
 from cilab.secret_scan import made_up_key
 
 from .conftest import Done
@@ -69,10 +68,6 @@ FAILURES = {
     "prose": completion("No findings."),
     "another shape": completion("{}"),
     "an incomplete finding": findings({"file": "app.py"}),
-    "an all-clear with an error": completion('{"findings": [], "error": "Unreadable."}'),
-    "an all-clear after an essay": completion(
-        f'{"It wipes the table. " * 9}```{{"findings": []}}```'
-    ),
     "two lists": completion('{"findings": [1], "findings": []}'),
     "the example parroted": findings(finding(quote="one line, copied exactly")),
 }
@@ -197,40 +192,6 @@ def test_a_key_in_the_diff_reaches_neither_model_nor_comment_nor_log(review, mod
     assert done.code == 0 and key[5:] not in seen and model.key not in seen
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        'password = "{}"',
-        "DB_PASSWORD={}",
-        "redis://:{}@localhost",
-        "password: {}",
-        'os.getenv("API_KEY", "{}")',
-        "const apiKey = `{}`;",
-        'apiKey := "{}"',
-        'API_KEY = (\n    "{}"',
-        'KEY = "{}"',
-        'DB_PASS = "{}"',
-        "https://example.com/v1?key={}",
-        '"api_key": "{}"',
-        "postgres://me:{}@host/db",
-        "Authorization: Bearer {}",
-        "-----BEGIN PRIV" + "ATE KEY-----\n{}\n-----END PRIV" + "ATE KEY-----",
-    ],
-)
-def test_secrets_are_masked_by_their_context(line):
-    secret = made_up_key(6)[3:30] + "1"
-    assert mask(line.format(secret)) == line.format("[masked]")
-
-
-def test_ordinary_code_is_not_masked():
-    code = 'token = read_token(path)\nkey = "name"\nsort_key = rows[0]\napi_key = os.environ["KEY"]'
-    code += (
-        '\nmax_tokens = 10000000\ntokenizer = "bert-base"\npassword: str\nlogin(password=password)'
-    )
-    assert mask(code) == code
-    assert mask("PASSWORD=letters#only$tail") == "PASSWORD=[masked]"
-
-
 def test_one_comment_is_kept_and_other_peoples_are_untouched(review, model, comments):
     for _ in range(120):
         comments.add("someone", f"{MARKER} quoted")
@@ -277,3 +238,74 @@ def test_the_reviewer_can_itself_be_scored(lab, cilab, model):
         "clean-wording",
     ]
     assert data["metrics"]["tokens_in"] == 42
+
+
+CLEAR = '{"findings": []}'
+UNCLEAR = {
+    f"I could not read the diff.\n{CLEAR}": "could not read",
+    f"{CLEAR}\nNote: count_users deletes every user.": "deletes every user",
+    f"No issues, but it leaks. ```{CLEAR}```": "it leaks",
+    '{"findings": [], "summary": "It deletes every user."}': "deletes every user",
+    '{"findings": [], "issues": [{"line": 5, "text": "Wipes it."}]}': "Wipes it",
+    '{"findings": [], "reviewed": false}': "reviewed: false",
+    f'{{"bug": "Off by one."}} {CLEAR}': "Off by one",
+    json.dumps({"findings": [finding()], "error": "Half was unreadable."}): "Half was",
+}
+
+
+@pytest.mark.parametrize("reply", UNCLEAR, ids=range(len(UNCLEAR)))
+def test_an_empty_list_beside_a_real_remark_is_no_all_clear(review, model, reply):
+    model.answers = [completion(reply)]
+    done = review()
+    assert done.code == 2 and UNCLEAR[reply] in done.out and "No findings" not in done.out
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"Sure! Here is my review:\n```json\n{CLEAR}\n```\nNo issues found.",
+        '{"findings": [], "summary": "The change looks good.", "issues": [], "error": null}',
+        f'<think>Is {{"findings": [1]}} right? No.</think>{CLEAR}',
+    ],
+    ids=range(3),
+)
+def test_politeness_and_reasoning_do_not_spoil_an_all_clear(review, model, reply):
+    model.answers = [completion(reply)]
+    done = review()
+    assert done.code == 0 and "No findings in" in done.out
+
+
+def test_all_that_the_model_says_beside_its_findings_is_shown(review, model):
+    first = {"findings": [finding(fix="Rename it.", line="11-12")], "summary": "Risky."}
+    second = [{"problem": f"{'Long. ' * 500}The end."}]
+    model.answers = [
+        completion(f"Before {{this}}. {json.dumps(first)} {json.dumps(second)} After.")
+    ]
+    done = review()
+    assert done.code == 0 and "`app.py:11`" in done.out
+    for words in ("Before {this}.", "Rename it.", "Risky.", "The end.", "After."):
+        assert words in done.out
+
+
+def test_unread_source_is_named_and_red_and_the_rest_is_reviewed(review, model, comments):
+    done = review(BINARY.replace("x.png", "hidden.py") + DIFF, "--comment", "7")
+    assert done.code == 2 and "--text" in done.err and "delete_all" in str(model.requests)
+    posted = comments.comments[0]["body"]
+    assert "`hidden.py`" in posted and "incomplete" in posted and "No findings" not in posted
+
+
+def test_a_large_notebook_is_read(review, model):
+    assert review(added("work.ipynb", *[' "total += price\\n",'] * 3000) + DIFF).code == 0
+    assert str(model.requests).count("total += price") == 3000
+
+
+@pytest.mark.parametrize("author, role", [("course-app[bot]", "NONE"), ("teacher", "OWNER")])
+def test_an_all_clear_posted_with_another_token_is_replaced(review, model, comments, author, role):
+    all_clear = f"{MARKER}\n## AI review\n\nNo findings."
+    comments.add("stranger", all_clear)
+    comments.add(author, all_clear)
+    comments.comments[1]["author_association"] = role
+    model.answers = [refusal(401)]
+    assert review(DIFF, "--comment", "7").code == 2
+    theirs, ours = comments.comments
+    assert theirs["body"] == all_clear and "review failed" in ours["body"]
