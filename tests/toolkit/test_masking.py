@@ -78,6 +78,12 @@ a.md          | password | § |
 a.md          | User | Password |⏎|---|---|⏎| me | § |
 a.sql         INSERT INTO users (name, password) VALUES ('me', '§');
 a.py          password = given if given else "§"
+a.py          password = "§"⏎run("§")
+.env          URL=smtps://me@example.com:§@host
+a.py          def password():⏎    return "§"
+a.js          btoa('me:§')
+a.yml         password: {{ .Values.pw | default "§" }}
+a.sh          curl https://example.com \⏎  -H 'Accept: */*' -u me:§
 a.csv         user,password⏎me,§
 """
 

@@ -33,7 +33,8 @@ _SAYS_PUBLIC = re.compile(
 _SAYS_SECRET = re.compile(
     r"(?i)key|secret|token|auth(?!or)|hmac|jwt|sign\b|login|client\(|cipher|appid|/bot\d"
 )
-_QUOTED_WORD = re.compile(r"""["']([\w!@#$%^&*+-]{8,64})\\?["']""")
+_WORD_WITH_SYMBOL = re.compile(r"(?<=[\s=:`])\w{1,32}+[!@#$][\w!@#$%^&*]{0,32}+(?=[`,;]?(?:\s|$))")
+_QUOTED_WORD = re.compile(r"""["'](?:\w+:)?([\w!@#$%^&*+-]{8,64})\\?["']""")
 
 
 def spans(text: str) -> Iterator[Span]:
@@ -44,6 +45,9 @@ def spans(text: str) -> Iterator[Span]:
     for quoted in _QUOTED_WORD.finditer(text):
         if is_strong_password(quoted[1]) and not _is_alphabet(quoted[1]):
             yield quoted.span(1)
+    for word in _WORD_WITH_SYMBOL.finditer(text):
+        if is_strong_password(word[0]) and "://" not in line_before(word, 40):
+            yield word.span()
     for run in _LONG_RUN.finditer(text):
         before = line_before(run, 40)
         yield from _secrets_in_run(run, before)

@@ -15,7 +15,9 @@ _PROGRAM_ENDINGS = tuple(
     ".cpp .cc .swift .dart .lua .r .pl .ex .exs .tf .sql .html .gradle".split()
 )
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w-]{1,99}+")
-_WORD_IN_QUOTES = re.compile(r"""["'](?:\w+:)?([\w!@#$%^&*+-]{6,64})\\?["'](?!\]|:)""")
+_WORD_IN_QUOTES = re.compile(
+    r"""(?:["'}]|["']\w+:|=\{|\[\[)([\w!@#$%^&*+-]{6,64})(?=\\?["'](?![\]:])|\};|\]\])"""
+)
 _WORD = re.compile(r"""(?<=[\s"'`])([\w!@#$%^&*+-]{6,64})(?=[.,]?(?:[\s"'`]|$))""")
 _ID_OR_MARKED_WORD = re.compile(r"[0-9a-f-]{32,}|[#@&*%$]+[\w-]+\W*|[A-Za-z_*-]+\W*")
 _MESSAGE = re.compile(r"^[A-Z][a-z]* |^\W|[:.?! ]$|(?i:password|token|key)")
@@ -30,8 +32,8 @@ def spans(text: str, path: str) -> Iterator[Span]:
         name = kind_of(found[0])
         if name in (Name.SECRET, Name.MAYBE):
             yield from _value_of(found, name, is_program)
-        if name in (Name.SECRET, Name.ACCOUNT) and found[0].lower() != "pass":
-            yield from _passwords_near(found, is_program)
+        if name in (Name.SECRET, Name.ACCOUNT) and found[0] != "PASS":  # a test's result
+            yield from _passwords_near(found, name, is_program)
     if path.endswith((".csv", ".tsv")):
         yield from _secret_columns(text, _CSV_CELL)
     elif path.endswith(".md"):
@@ -121,16 +123,20 @@ def _whole_string(quoted: re.Match[str] | None) -> Iterator[Span]:
             return
 
 
-def _passwords_near(name: re.Match[str], is_program: bool) -> Iterator[Span]:
+def _passwords_near(found: re.Match[str], name: Name, is_program: bool) -> Iterator[Span]:
     """Whatever the syntax, a word like Summer2026 on the same line as `password` is likely one."""
-    text = name.string
-    start = name.start() - len(values.line_before(name, NEAR))
-    end = name.end() + len(text[name.end() : name.end() + NEAR].partition("\n")[0])
+    text = found.string
+    start = found.start() - len(values.line_before(found, NEAR))
+    end = found.end() + len(text[found.end() : found.end() + NEAR].partition("\n")[0])
     for word in (_WORD_IN_QUOTES if is_program else _WORD).finditer(text, start, end):
-        is_the_name = word.start(1) == name.start()
-        if is_the_name or _ID_OR_MARKED_WORD.fullmatch(word[1]):
+        value = word[1]
+        if word.start(1) == found.start() or _ID_OR_MARKED_WORD.fullmatch(value):
             continue
-        if values.looks_like_a_password(word[1]):
+        is_word_and_digit = name is Name.SECRET and value.isalnum() and not kind_of(value)
+        looks_right = (
+            values.could_be_a_password if is_word_and_digit else values.looks_like_a_password
+        )
+        if looks_right(value):
             yield word.span(1)
 
 

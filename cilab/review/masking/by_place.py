@@ -12,24 +12,23 @@ _ARGUMENT = r"""\s*(?:\{[^{}\n]{0,200}\}|[^,()\n]{1,200}),"""  # one that comes 
 _LATER = r"[^\n|;&]{0,200}?"  # further on in the same command
 
 _ALWAYS = [
-    r"://[^\s/:@]{0,100}:([^\s/\"']{1,200})@",  # scheme://user:password@host
+    r"://[^\s/:]{0,100}:([^\s/\"']{1,200})@",  # scheme://user:password@host
     r":([^\s/:\"']{1,200})@tcp\(",
     r"oracle:\w+:\w+/([^\s@]{1,200})@",
     r"hooks\.slack\.com/\w+/([\w/]+)",
     r"/api/webhooks/\d+/([\w-]+)",
     rf"""(?:curl|wget|http)\b{_LATER} (?:-u|-a|--user|--auth)[ =]?["']?[^\s:]{{0,100}}:{_WORD}""",
-    rf"""\n[ \t]*+(?:-u|--user)[ =]["']?[^\s:]{{0,100}}:(?!\d+\b){_WORD}""",
-    rf"(?:mysql|mariadb|7z)\w*{_LATER} -p{_WORD}",
-    rf"(?:sshpass|login|mongo\w*)\b{_LATER} -p ?{_WORD}",
+    rf"(?:mysql|mariadb|7z)\w*{_LATER} [\"']?-p{_WORD}",
+    rf"(?:sshpass|login|twine|mongo\w*)\b{_LATER} -p ?{_WORD}",
     rf"(?:sqlcmd|mosquitto_\w+|zip)\b{_LATER} -P {_WORD}",
     rf"redis-cli{_LATER} -a {_WORD}",
     rf"ldap\w+{_LATER} -w {_WORD}",
     rf"smbclient{_LATER} -U ?[^\s%]+%{_WORD}",
     rf"net user \S+ (?!/){_WORD}",
     r"(?m)^[\w.*-]+:(?:\d{4}|\*):[\w*-]+:[\w*-]+:(\S+)$",  # .pgpass
-    rf" pass:{_WORD}",  # openssl
+    rf"-pass\w* [\"']?pass:{_WORD}",  # openssl
     rf"htpasswd -\w*b\w* (?:\S+ ){{1,2}}{_WORD}(?=[\"']?(?:\n|$))",
-    rf"echo (?:-n )?(?:[\"']?\w+:)?{_WORD}[\"']? ?\|{_LATER}(?:-stdin|passwd|sudo -S|--with-token)",
+    rf"echo (?:-n )?(?:[\"']?\w+:)?{_WORD}[\"']? ?\|{_LATER}(?:-stdin|passwd|passphrase|sudo -S|--with-token)",
     rf"(?:IDENTIFIED (?:WITH \w+ )?BY |identified by (?=[\"'])){_WORD}",
     rf"ConvertTo-SecureString(?: -String)?{_STRING}",
     # A user and a password, as a pair.
@@ -47,6 +46,9 @@ _ALWAYS = [
 _IF_LIKE_A_PASSWORD = [
     r"(?:Bearer|bearer|Basic|Token|token|Bot|ApiKey) ([\w+/=.~-]{8,})",
     r"://([\w-]{16,200})@",
+    rf"""\s(?:-u|--user)[ =]["']?[^\s:]{{0,100}}:{_WORD}""",
+    rf"openssl{_LATER} -[kK] {_WORD}",
+    rf"""@[\w.-]{{1,100}}["'],{_STRING}\s*\)""",  # after an email address
     rf"(?:connect|Connection|FTP|Client|bind|bind_s|begin)\((?:{_ARGUMENT}){{1,3}}{_STRING}\s*[,)]",
     r"(?:admin|root|neo4j) ?[/:] ?([\w!@#$%^&*]{6,})(?![\w/.-])",
 ]

@@ -10,12 +10,12 @@ from cilab.review.masking.values import words_in
 class Name(Enum):
     SECRET = auto()  # DB_PASSWORD: whatever it holds is a secret
     MAYBE = auto()  # key, token: also common in ordinary code, so the value must look the part
-    ACCOUNT = auto()  # admin, user: a password is often written beside it
+    ACCOUNT = auto()  # admin, connect: a password is often written beside it
 
 
 _SECRET = re.compile(
     r"""\w*(?:passw(?:or)?ds?|passphrase|passcode|secret|(?:api|auth|access)(?:key|token))
-      | (?:db|user|admin|root|ssh|store|key|require|smtp|ftp|wifi)?(?:pass|pwd?)
+      | (?:db|user|admin|root|ssh|store|key|require|smtp|ftp|wifi|mail|mysql|pg|my|new)?(?:pass|pwd?)
       | pswd?|psk|masterauth|passe|passwort|senha|contrasena
     """,
     re.VERBOSE,
@@ -26,7 +26,10 @@ _MAYBE = re.compile(
     """,
     re.VERBOSE,
 )
-_ACCOUNT = set("admin root user users username login keystore".split())
+_ACCOUNT = set(
+    "admin root user users username login keystore connect connection redis smtp imap ftp ssh ldap "
+    "wifi encrypt decrypt cipher btoa b64encode community".split()
+)
 # These make a key or a token a secret for sure.
 _KINDS_OF_KEY = set(
     "api access auth private secret master signing encryption license licence client app bot "
@@ -52,4 +55,4 @@ def kind_of(name: str) -> Name | None:
         return Name.SECRET
     if any(_MAYBE.fullmatch(word) for word in words):
         return Name.MAYBE
-    return Name.ACCOUNT if name.lower() in _ACCOUNT else None
+    return Name.ACCOUNT if _ACCOUNT.intersection([name.lower(), words[-1]]) else None

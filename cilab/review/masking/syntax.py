@@ -36,6 +36,8 @@ _LINKS = {
     "get('name') or 'value'": (rf"{_CLOSE}{_LOOK_UP}{_OR_ELSE}", Bare.NEVER),
     "add('name', default='value')": (r"[^\n]{0,80}?[(, ]default[ \t]*=[ \t]*", Bare.NEVER),
     'variable "name" { default = "value"': (r'" \{[^{}]{0,200}?default[ \t]*=[ \t]*', Bare.NEVER),
+    "{{ name | default('value')": (r" *\| *default[ (]", Bare.NEVER),
+    "def name():⏎ return 'value'": (r"\(\w*\)[^\n]{0,20}\s+return ", Bare.NEVER),
     "${name:-value}": (r":[-=]", Bare.ANYTHING),
     "name=${OTHER:-value}": (rf"""{_ASSIGN}["']?\$\{{[\w.]+:[-=]?""", Bare.ANYTHING),
     "name: |⏎ value": (r": *[|>][-+]?\n[ \t]*", Bare.ANYTHING),
