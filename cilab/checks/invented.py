@@ -36,8 +36,6 @@ _SORTING = frozenset(
 )
 _ADDING = frozenset("new more extra additional further other fewer".split())
 
-_given = lru_cache(maxsize=16)(lambda source: Given(plain(source)))
-
 
 def first_invented(text: str, source: str) -> Figure | None:
     """The first figure in `text` that `source` does not support."""
@@ -55,6 +53,11 @@ def first_invented(text: str, source: str) -> Figure | None:
             invented.append(Figure(_VAGUE[word], COUNT, index, index + 1))
             break
     return min(invented, key=lambda figure: figure.start, default=None)
+
+
+@lru_cache(maxsize=256)  # each repeat of a case has the same input
+def _given(source: str) -> Given:
+    return Given(plain(source))
 
 
 def _is_supported(reading: Reading, figure: Figure, given: Given) -> bool:
@@ -82,7 +85,7 @@ def _is_wording(tokens: list[str], figure: Figure) -> bool:
     after = token_at(tokens, figure.end)
     if figure.unit == COUNT and after in _OF_THE_SUMMARY:
         return True
-    if figure.unit == COUNT and figure.value <= 5 and after == ")" and before in "(:;,.":
+    if figure.unit == COUNT and figure.value <= 5 and after == ")" and before in ("", *"(:;,."):
         return True
     return spelling in (["one"], ["one", "day"], ["one", "point"], ["zero"], ["00"])
 
@@ -94,11 +97,13 @@ def _has_lost_its_sign(reading: Reading, figure: Figure, given: Given) -> bool:
 
 
 def _units_that_fit(figure: Figure, given: Given) -> list[str]:
+    """The units in which the input may have given this figure. A large sum may drop its "£"."""
+    if figure.unit == COUNT and figure.value >= 1000 and not figure.is_year:
+        return given.units()
     fitting = []
     for unit in given.units():
         other = Figure(figure.value, unit, 0, 0)
-        drops_currency = figure.unit == COUNT and figure.value >= 1000 and not figure.is_year
-        if drops_currency or figure.matches(other) or other.matches(figure):
+        if figure.matches(other) or other.matches(figure):
             fitting.append(unit)
     return fitting
 
@@ -128,15 +133,10 @@ def _what_it_may_stand_for(tokens: list[str], figure: Figure) -> tuple[float, fl
 
 def _hedge(tokens: list[str], figure: Figure) -> frozenset[str] | None:
     """The kind of word that makes this figure a rough one, if there is such a word."""
-    before = [
-        word
-        for word in tokens[max(figure.start - 2, 0) : figure.start]
-        if word not in ("than", "to")
-    ]
-    for kind in (_ABOUT, _OVER, _UNDER):
-        if before and before[-1] in kind:
-            return kind
-    return None
+    word = token_at(tokens, figure.start - 1)
+    if word in ("than", "to", "."):  # "more than", "close to", "approx."
+        word = token_at(tokens, figure.start - 2)
+    return next((kind for kind in (_ABOUT, _OVER, _UNDER) if word in kind), None)
 
 
 def _proportion_fits(tokens: list[str], figure: Figure, given: Given) -> bool:

@@ -28,8 +28,12 @@ _SIMPLER = str.maketrans(
 )
 # Compiled on first use: many runs meet no markup.
 _OTHER_BULLET = r"(?m)^([ \t]{0,20})[•◦▪●‣–—][ \t]+"
-_INLINE_TAG = r"(?i)</?(?:b|strong|i|em|u|mark|code|span)>"
-_BLOCK_TAG = r"(?i)</?(?:p|br ?/?|ul|ol|li|div|h\d)>"
+_BEFORE_PARSING = {
+    r"(?i)</?(?:b|strong|i|em|u|mark|code|span)>": "",
+    r"(?i)</?(?:p|br ?/?|ul|ol|li|div|h\d)>": "\n\n",
+    r"(?<=\d)\*(?=\d)": "×",  # or the stars of 2*3*4 would be read as emphasis
+    "->": "→",
+}
 _LABEL = r"[A-Z][\w;' ]{0,30}:"
 
 
@@ -42,7 +46,8 @@ def plain(text: str) -> str:
     if len(text) > MAX_PARSED:
         start = text[:MAX_PARSED].rpartition(" ")[0]
         return plain(start) + text[len(start) :]
-    text = re.sub(_BLOCK_TAG, "\n\n", re.sub(_INLINE_TAG, "", text)).replace("->", "→")
+    for pattern, replacement in _BEFORE_PARSING.items():
+        text = re.sub(pattern, replacement, text)
     blocks = [(words, is_heading) for words, is_heading in _blocks(text) if words]
     lines = []
     for position, (words, is_heading) in enumerate(blocks, 1):

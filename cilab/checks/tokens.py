@@ -11,6 +11,7 @@ _TOKEN = re.compile(
     rf"""\x20?+(
     [a-z]++(?![-\w'’])                                          # an ordinary word
   | \d++(?![\w.,]|\s[\d.])                                      # an ordinary number
+  | \$(?i:us|au?|nz)(?=\d)                                      # $US5
   | [%$€£¥₹¢,;:()—↑↓▲▼⬆⬇📈📉🔺🔻→×\n]
   | [.!?](?![^\W_])
   | (?=...\d)(?i:{CURRENCY_CODES.replace(" ", "|")})            # EUR80m

@@ -36,7 +36,7 @@ SCALES = {
 }
 
 CURRENCIES = {code: code.upper() for code in CURRENCY_CODES.split()} | _spellings(
-    USD="$ dollar dollars",
+    USD="$ $us $a $au $nz dollar dollars",
     EUR="€ euro euros",
     GBP="£ pound pounds sterling",
     JPY="¥ yen",

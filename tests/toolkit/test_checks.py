@@ -170,3 +170,7 @@ def test_a_label_may_be_in_bold_but_exact_checks_see_the_markup():
 
 def test_a_number_alone_is_not_an_empty_list():
     assert failures("42.\n", figure="42") == {}
+
+
+def test_a_star_between_digits_is_not_emphasis():
+    assert "figure" in failures("2*3*4", figure="234")

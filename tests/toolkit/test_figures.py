@@ -26,6 +26,7 @@ SAME = {
         "1.2 billion dollars",
         "$1,200,000,000",
         "US$1.2B",
+        "$US1.2 billion",
         "$1.2 to $1.4 billion",
         "1.2 billion US dollars",
     ],
