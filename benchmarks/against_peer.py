@@ -5,10 +5,12 @@ import math
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median_low
 
 from benchmarks import slow_model
 from benchmarks.timing import CILAB, Cost, measure, row
 
+RUNS = 7
 SHORT = "Revenue rose {}% this quarter."
 LONG = (
     "Helped by strong renewals in its two largest markets, the company said that quarterly "
@@ -37,19 +39,22 @@ def race(
         for number, figure in enumerate(figures)
     ]
     (folder / "cases.json").write_text(json.dumps(cases))
-    ours = (
-        ["--target", "targets:ask", "--live", "--jobs", 16]
-        if variables
-        else ["--target", "targets:echo"]
-    )
-    peer = [sys.argv[1], Path(__file__).with_name("peer.py"), *["--live"] * bool(variables)]
-    costs = [
-        measure(command, folder, runs=7, variables=variables)
-        for command in ([CILAB, "eval", "cases.json", *ours], peer)
-    ]
-    if not all(f"Pass rate: {size}/{size}" in cost.output for cost in costs):
+    ours: list[object] = [CILAB, "eval", "cases.json", "--target"]
+    peer: list[object] = [sys.argv[1], Path(__file__).with_name("peer.py")]
+    if variables:
+        ours += ["targets:ask", "--live", "--jobs", 16]
+        peer += ["--live"]
+    else:
+        ours += ["targets:echo"]
+
+    # The two take turns, so that a machine whose speed drifts treats them alike.
+    our_costs, peer_costs = [], []
+    for _ in range(RUNS):
+        our_costs.append(measure(ours, folder, runs=1, variables=variables))
+        peer_costs.append(measure(peer, folder, runs=1, variables=variables))
+    if not all(f"Pass rate: {size}/{size}" in cost.output for cost in our_costs + peer_costs):
         raise SystemExit("The two did not both pass every case.")
-    return costs[0], costs[1]
+    return median_low(our_costs), median_low(peer_costs)
 
 
 def main(folder: Path) -> None:

@@ -23,6 +23,5 @@ if __name__ == "__main__":
             not accepts(one["text"], figure=one["figure"], direction=OPPOSITE[one["direction"]]),
             not accepts(one["text"], figure=one["absent_figure"]),
         ]
-    print(
-        f"{sum(decisions)} of {len(decisions)} decisions are right ({sum(decisions) / len(decisions):.1%})"
-    )
+    right, made = sum(decisions), len(decisions)
+    print(f"{right} of {made} decisions are right ({right / made:.1%})")

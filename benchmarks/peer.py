@@ -1,6 +1,7 @@
-"""The same eval in pydantic-evals, in its fastest form: async, serial, one evaluator, no table, nothing stored.
+"""The same eval in pydantic-evals, in its fastest form.
 
-Its five checks are plain substring tests, so it does less work on each output than cilab does.
+It is async and serial, with one evaluator, no table and nothing stored. Its five checks are plain
+substring tests, so it does less work on each output than cilab does.
 """
 
 import json
@@ -49,6 +50,5 @@ cases = [
 ]
 dataset = Dataset(name="benchmark", cases=cases, evaluators=[FiveChecks()])
 report = dataset.evaluate_sync(target, max_concurrency=16 if LIVE else 1, progress=False)
-print(
-    f"Pass rate: {sum(all(check.value for check in case.assertions.values()) for case in report.cases)}/{len(cases)}"
-)
+passed = sum(all(check.value for check in case.assertions.values()) for case in report.cases)
+print(f"Pass rate: {passed}/{len(cases)}")
