@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import msgspec
 
+from cilab.checks.movement import FLAT
 from cilab.models.stand_in import clauses
 from cilab.models.stand_in.causes import CAUSE, find_cause
 from cilab.models.stand_in.changes import Change, changes_in
@@ -50,6 +51,7 @@ _NOT_A_SUBJECT = pattern(
     rf"(?:{_LEADS_INTO_A_VERB},?|n['’]t)$",
     r"ly$(?<!supply)(?<!family)(?<!july)(?<!italy)",  # an adverb
     r"^(?:its|their) ",
+    any_of("see, sees, saw, seen, want, wants"),  # "saw its grant increased to £5m"
 )
 
 # These need the sentence before them.
@@ -68,10 +70,18 @@ _NOT_THE_NEWS = pattern(
         "wrongly, falsely, not true, reports that, had expected, had forecast, had predicted, "
         "had feared, had been expected, was expected, were expected"
     )
-    + r"(?!.*(?:,|\bbut\b))"
+    + r"(?!.*(?:[,:;]|\bbut\b))"
 )
 _RELATIVE_CLAUSE = re.compile(r", (?:which|who|whose|where)\b[^,]*$")
 _DASH = re.compile("—| [-–] ")
+_DANGLING = pattern(any_of("a, an, the, in, of, to, and, or, that, said, came, comes, seen") + "$")
+_AN_AFTERTHOUGHT = pattern(
+    any_of(
+        "the, a, an, its, their, which, who, while, but, and, or, with, as, after, because, due, "
+        "thanks, despite, amid, though, although, whereas, up, down, against, driven, hit, hurt, "
+        "it, in, on, at, more, well, below, above, even, for, since, *ing, *ed, *ly"
+    )
+)
 _NO_BRACES = str.maketrans("{}", "()")
 
 
@@ -124,7 +134,8 @@ def _is_the_news(start: str) -> bool:
 
 def _is_in_a_side_clause(start: str) -> bool:
     """Whether the sentence's main verb is still to come, after these first words."""
-    if clauses.SIDE_CLAUSE.match(start) and ", " not in start:
+    reported = re.split(rf"{clauses.SAYS} (?:that )?", start)[-1]
+    if any(clauses.SIDE_CLAUSE.match(one) and ", " not in one for one in (start, reported)):
         return True
     aside = _RELATIVE_CLAUSE.search(start)
     if not aside and _ends_in_brackets(start):
@@ -151,7 +162,7 @@ def _story(sentences: list[str], number: int, change: Change) -> Story:
     fields = _taken_apart(start, sentence[change.amount[1] : end], previous, change)
     fields = fields or _own_words(sentence[:end], previous, change)
     later = sentences[number + 1 : number + 1 + SENTENCES_FOR_A_CAUSE]
-    link, cause = find_cause(start, sentence[end:], later)
+    link, cause = find_cause(start, sentence[end:], later, change.direction)
     if cause.lower() in " ".join(fields.values()).lower():
         link = cause = ""
     return msgspec.structs.replace(story, cause_link=link, cause=cause, **fields)
@@ -163,12 +174,21 @@ def _end_of_statement(sentence: str, change: Change) -> int:
     said = max(change.amount[1], change.word[1] if change.word else 0)
     if change.word is None or _is_in_a_side_clause(sentence[: change.amount[0]]):
         return max(whole, said)
-    word_leads = change.word[1] <= change.amount[0] and change.link != "of"
     stops = [*clauses.CLAUSE_END.finditer(sentence, said), *CAUSE.finditer(sentence, said)]
-    stop = min((found.start() for found in stops), default=len(sentence))
-    statement = sentence[:stop].rstrip(", ")
-    is_whole = (word_leads or clauses.has_verb(statement)) and not _ends_in_brackets(statement)
-    return len(statement) if is_whole else max(whole, said)
+    for stop in sorted(found.start() for found in stops):
+        statement = sentence[:stop].rstrip(", ")
+        if _can_end_here(statement, sentence[len(statement) : whole]):
+            return len(statement)
+    return max(whole, said)
+
+
+def _can_end_here(statement: str, rest: str) -> bool:
+    """Whether the statement is a sentence without the rest of its words."""
+    if _ends_in_brackets(statement) or _DANGLING.search(statement):
+        return False
+    if rest.startswith(", ") and not _AN_AFTERTHOUGHT.match(rest, 2):
+        return False  # the comma may be one in a list
+    return clauses.has_verb(re.split(r"\bsa(?:id|ys?)\b", statement)[-1])
 
 
 def _taken_apart(start: str, detail: str, previous: str, change: Change) -> dict[str, str] | None:
@@ -179,8 +199,9 @@ def _taken_apart(start: str, detail: str, previous: str, change: Change) -> dict
     between = _VERB_TO_AMOUNT.fullmatch(start, change.word[1])
     if not (plain and between and clauses.only_says_when(between["when"])):
         return None
-    if change.is_level and not change.link:  # "fell below 60" is not "fell to 60"
-        return None
+    usual_link = "at" if change.direction == FLAT else "to"
+    if change.is_level and change.link != usual_link:
+        return None  # "fell below 60" and "grew at 10%" have other senses
     subject = clauses.subject_in(plain["start"])
     if _VAGUE_SUBJECT.fullmatch(subject):
         earlier = _VAGUE_CHANGE.match(previous)

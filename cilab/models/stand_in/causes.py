@@ -2,6 +2,8 @@
 
 import re
 
+from cilab.checks.movement import MOVES
+from cilab.checks.tokens import tokenise
 from cilab.models.stand_in import clauses
 from cilab.models.stand_in.changes import changes_in
 from cilab.models.stand_in.patterns import any_of, either, pattern
@@ -17,6 +19,7 @@ _DRIVEN = any_of(
 )
 # These all mean "because of", so the stand-in may swap one for another.
 _BECAUSE_OF = either(
+    r"\b(?:blaming|attributing|putting) (?:it|this|the \w+) (?:down to|on|to)",
     any_of(
         "because of, as a result of, the result of, a result of, on the back of, on account of, "
         "reflecting, reflects, reflected, citing, blaming, crediting, blamed on"
@@ -29,7 +32,7 @@ _BECAUSE_OF = either(
 _WITH_HELP = any_of("helped, boosted, lifted, aided, supported, buoyed") + f" {_DEGREE}by"
 _AS_GIVES_NO_CAUSE = any_of(
     "of, at, well, much, many, high, low, far, part, compared, against, expected, a whole, "
-    "a share, a percentage, a proportion"
+    "saying, a share, a percentage, a proportion"
 )
 # These keep the article's own word, which may claim less than "because of" does.
 _OWN_LINK = either(
@@ -70,10 +73,11 @@ _ASIDE = r"(?:, [^,]+,)?"
 # The ways in which a later sentence explains the change. Few articles need them, so they are
 # compiled only when used.
 _EXPLANATIONS = [
+    rf"^which (?:\w+ ){{1,3}}(?:attributed to|put down to|blamed on) {_PHRASE}",
     rf"\b{_THE_CHANGE}{_ASIDE} (?:{_WAS} |(?=reflect)){_LINK} {_PHRASE}",  # this was due to X
     rf"\b{_THE_CHANGE} (?P<follows>follow(?:s|ed)) {_PHRASE}",  # the rise followed X
     rf"{_ASCRIBES} (?:\w+ of )?{_THE_CHANGE} {_DEGREE}(?:down )?(?:to|on) {_PHRASE}",
-    rf"^(?P<cause>[^,]+?) {_WAS} {_DEGREE}{_TO_BLAME}",  # X was to blame
+    rf"^(?P<cause>[^,]+?) {_WAS} (?:\w+ to be )?{_DEGREE}{_TO_BLAME}",  # X was to blame
     rf"^(?P<cause>[^,]+?) {_DROVE} (?=the ){_THE_CHANGE}",  # X drove the rise
     rf"{_BLAMES} (?P<cause>[^,]+?) (?:for|with) {_THE_CHANGE}",  # blamed X for the fall
     rf"(?<=\w )(?<!the ){_BLAMES} (?!cards?\b|with |by |as |{_WAS}|[^,]*\bfor ){_PHRASE}",
@@ -87,7 +91,7 @@ Cause = tuple[str, str]  # a link, which is empty for any "because of"; and what
 NO_CAUSE = ("", "")
 
 
-def find_cause(opening: str, rest: str, later_sentences: list[str]) -> Cause:
+def find_cause(opening: str, rest: str, later_sentences: list[str], way: str) -> Cause:
     """The cause: in the `rest` of the change's sentence, in its `opening`, or soon after."""
     found = CAUSE.search(rest)
     if found and not _ANOTHER_MATTER.search(rest, 0, found.start()):
@@ -96,13 +100,22 @@ def find_cause(opening: str, rest: str, later_sentences: list[str]) -> Cause:
     if found and opening[found.end() :].startswith(","):
         return _cause_in(found)
     second_half = re.split(r",? and |; |, (?=which )", rest, maxsplit=1)[1:]
-    for sentence in second_half + later_sentences:
+    return _explained_later(second_half + later_sentences, way)
+
+
+def _explained_later(sentences: list[str], way: str) -> Cause:
+    """The first explanation that is of a change going this way, and could be of no other."""
+    other_ways: set[str] = set()
+    for sentence in sentences:
         for explanation in _EXPLANATIONS:
             found = re.search(explanation, sentence, re.IGNORECASE)
-            if found and not any(changes_in(sentence[: found.start()])):
+            if not found:
+                continue
+            rivals = other_ways | {one.direction for one in changes_in(sentence[: found.start()])}
+            named = {MOVES.get(word) for word in tokenise(found[0].replace(found["cause"], ""))}
+            if not rivals or (way in named and way not in rivals):
                 return _cause_in(found)
-        if any(changes_in(sentence)):
-            break  # any later explanation may be of this other change
+        other_ways |= {change.direction for change in changes_in(sentence)}
     return NO_CAUSE
 
 

@@ -10,9 +10,9 @@ from cilab.checks.clauses import move_at
 from cilab.checks.direction import direction_of
 from cilab.checks.figures import Figure, Reading, read
 from cilab.checks.proportions import proportions
-from cilab.checks.tokens import spans
-from cilab.models.stand_in.clauses import MONTHS, TIMES
-from cilab.models.stand_in.patterns import any_of, pattern, word_set
+from cilab.checks.tokens import spans, token_at
+from cilab.models.stand_in.clauses import MONTHS, TIMES, has_verb
+from cilab.models.stand_in.patterns import any_of, either, pattern, word_set
 
 REACH = 150  # characters before a figure in which its hedge and link are sought
 
@@ -25,6 +25,12 @@ _DESCRIBED = r"\ban? (?:\w+(?:ed|al|ly|ing),? ){0,2}\w+(?:ed|al|ing)"  # "a seas
 _RECORD = r"(?:an?|its|their) (?:[\w-]+ ){0,3}(?:high|low|peak|total|average|record|rate) of"
 _LEAD_IN = pattern(
     rf"(?:\b(?P<link>by|to|at|of|from) )?(?P<hedge>(?:(?:{_HEDGE}|{_DESCRIBED}|{_RECORD}|(?<=by )up to) )*)$"
+)
+_IN_A_WORD = either(
+    r"\d-(?!per|point|fold)[a-z]",  # "32-year-old"
+    r"-(?:year|month|week|day|hour|star|bed)",  # "five-year"
+    r"[A-Za-z]-\d",  # "Covid-19"
+    r"\d[ap]m$",
 )
 _NOT_A_UNIT = TIMES | word_set(
     "in on at to from by for with over under during since after before as and or but while because "
@@ -107,10 +113,8 @@ def _change(
             return None
     if word is None and re.search(r"\b(?:high|low) of", lead_in["hedge"]):
         is_level = True  # "hit a record high of 340"
-    elif word is None:  # "was 340, up from 300"
-        is_stated = link in ("at", "of") or not _STATES.isdisjoint(tokens[max(last, 0) : last + 1])
-        against = _AGAINST_BEFORE.search(sentence, span[1], span[1] + REACH // 2)
-        if not (against and (is_stated or re.search(", (?:up|down) from", sentence[span[1] :]))):
+    elif word is None:
+        if not _is_compared(sentence[span[1] :], link or token_at(tokens, last)):
             return None
         later = range(figure.end, len(tokens))
         word = next((at for at in later if movement.MOVES.get(tokens[at]) == direction), None)
@@ -118,6 +122,16 @@ def _change(
     is_followed = word is not None and word >= figure.start and not is_level
     amount = (lead_in.start("hedge"), span[1] if is_followed else _end_of_unit(sentence, span))
     return Change(direction, span, amount, link, None if word is None else places[word], is_level)
+
+
+def _is_compared(rest: str, word_before: str) -> bool:
+    """Whether a level is set beside an earlier one: "was 340, up from 300"."""
+    against = _AGAINST_BEFORE.search(rest, 0, REACH // 2)
+    if not against:
+        return False
+    if word_before in ("at", "of"):  # but not in "a class of 30 fell from grace"
+        return not has_verb(rest[: against.start()])
+    return word_before in _STATES or bool(re.search(", (?:up|down) from", rest))
 
 
 def _whole_words(sentence: str, start: int, end: int) -> Span:
@@ -132,7 +146,7 @@ def _is_incidental(reading: Reading, figure: Figure, text: str) -> bool:
     neighbours = reading.tokens[max(figure.start - 1, 0) : figure.end + 1]
     is_a_day = text.isdigit() and figure.value <= 31 and not MONTHS.isdisjoint(neighbours)
     is_a_year = bool(re.fullmatch(r"(?:19|20)\d\d(?:s|[-/–]\d+)?", text))
-    is_in_a_word = bool(re.search(r"\d-(?!per|point)[a-z]|[A-Za-z]-\d|\d ?[ap]m$", text))
+    is_in_a_word = bool(re.search(_IN_A_WORD, text))
     return is_a_day or is_a_year or is_in_a_word or (text.lower() == "one" and not figure.unit)
 
 

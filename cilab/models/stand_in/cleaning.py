@@ -77,5 +77,5 @@ def _stands_alone(line: str, next_line: str) -> bool:
 
 def _bare(sentence: str) -> str:
     """Without its full stop, or quotation marks that cutting it short would leave unpaired."""
-    sentence = re.sub(r"""["“”]|(?<!\w)['‘]|(?<=[.,])['’]""", "", sentence)
+    sentence = re.sub(r"""["“”]|(?<![\w.])['‘]|(?<=[.,])['’](?!s)""", "", sentence)
     return sentence.rstrip(".!: ")
