@@ -10,7 +10,7 @@ from random import Random
 from benchmarks import slow_model
 from benchmarks.timing import CILAB, measure, row
 from cilab.checks.rules import RULES, Answer, built_in_failures
-from cilab.grading.starter import starter_files
+from cilab.course.starter import starter_files
 from instructor.demo import commit_lab
 
 SUBJECTS = ["Ticket sales", "Water use", "Average rent", "The number of visitors", "Export orders"]

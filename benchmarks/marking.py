@@ -9,8 +9,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.timing import CILAB, measure, row
-from cilab.grading.exercises import LYING_CI, LYING_REVIEW, MY_CI
-from cilab.grading.starter import starter_files
+from cilab.course.starter import starter_files
+from cilab.lab import LYING_CI, LYING_REVIEW, MY_CI
 from instructor import answers
 from instructor.demo import commit_lab, enrol, write_roster
 from instructor.made_up_github import MadeUpGitHub
@@ -18,7 +18,7 @@ from instructor.made_up_github import MadeUpGitHub
 
 def distinct_solution(number: int) -> answers.Lab:
     """All three workflows differ from every other student's, so no drill is ever shared."""
-    lab = answers.solution()
+    lab = answers.solution(name=f"course/s{number}")
     for path in (MY_CI, LYING_CI, LYING_REVIEW):
         answers.swap(path, "-r requirements.txt", f"-r requirements.txt && echo {number}")(lab)
     return lab

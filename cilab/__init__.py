@@ -1,3 +1,3 @@
 """The lab's machinery. Students call it and never need to edit it."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
@@ -106,6 +106,12 @@ def write(path: Path, content: str | bytes, *, durable: bool = True) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise LabError(f"Cannot write {path}: {error.strerror}. It was left as it was.") from None
+
+
+def write_all(folder: Path, contents: Mapping[str, str | bytes]) -> None:
+    """Lay out files that can be made again, by path within the folder."""
+    for name, content in contents.items():
+        write(folder / name, content, durable=False)
 
 
 def as_json(value: object) -> bytes:

@@ -1,42 +1,73 @@
-"""The reference solution, and the right and wrong answers that the grader must tell apart.
+"""The right and wrong answers that the grader must tell apart.
 
 An answer is an edit of the solution's files. WRONG also names the items that each must lose.
 """
 
 import json
+import re
+import tempfile
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from cilab import files
-from cilab.grading.exercises import LYING_CI, LYING_REVIEW, MY_CI
-from cilab.grading.starter import starter_files
-from cilab.lab import BASELINE, CASES, FINDINGS, MY_CHECKS, SUMMARISER
-from cilab.prompts import with_prompt
-from cilab.release import shipped_files
+from cilab.course.starter import starter_files
+from cilab.course.variants import Variant, parse_record, variant_of
+from cilab.exercises import load_rubric
+from cilab.exercises.handout import handed_out
+from cilab.grading.testing import SUMMARY_TESTS
+from cilab.lab import (
+    BASELINE,
+    CASES,
+    FINDINGS,
+    LYING_CI,
+    LYING_REVIEW,
+    MY_CHECKS,
+    MY_CI,
+    MY_RUNNER,
+    SUMMARISER,
+    VARIANT,
+    Place,
+)
+from instructor.solve import solve
 
-SOLUTION = Path(__file__).resolve().parent / "solution"
+STUDENT = "course/student"
 
 Lab = dict[str, str]
 Edit = Callable[[Lab], None]
 
 
-def solution(*edits: Edit) -> Lab:
-    """The starter, finished, and then edited."""
-    lab = dict(starter_files())
-    lab |= {
-        path.relative_to(SOLUTION).as_posix(): files.read_text(path)
-        for path in shipped_files(SOLUTION)
-    }
-    lab[SUMMARISER] = with_prompt(lab[SUMMARISER], lab.pop("prompt.txt").strip())
+def started(name: str = STUDENT) -> Lab:
+    """A copy just after cilab start."""
+    rubric = load_rubric()
+    return handed_out(rubric) | variant_of(rubric.course.edition, name).files()
+
+
+def solution(*edits: Edit, name: str = STUDENT) -> Lab:
+    """That student's variant, finished, and then edited."""
+    lab = dict(_solved(name))
     for edit in edits:
         edit(lab)
     return lab
 
 
+@cache
+def _solved(name: str) -> Lab:
+    with tempfile.TemporaryDirectory(prefix="cilab-") as scratch:
+        folder = write_lab(Path(scratch), given := started(name))
+        solve(Place(folder, folder))
+        return {path: files.read_text(folder / path) for path in (*given, MY_CI)}
+
+
 def write_lab(folder: Path, lab: Lab) -> Path:
-    for name, text in lab.items():
-        files.write(folder / name, text, durable=False)
+    files.write_all(folder, lab)
     return folder
+
+
+def variant_in(lab: Lab) -> Variant:
+    record = parse_record(lab[VARIANT])
+    return variant_of(record.edition, record.name)
 
 
 def swap(name: str, *pairs: str) -> Edit:
@@ -51,12 +82,23 @@ def swap(name: str, *pairs: str) -> Edit:
     return edit
 
 
+def rewrite(name: str, pattern: str, new: str) -> Edit:
+    """Replace the first match, for text that differs between variants."""
+
+    def edit(lab: Lab) -> None:
+        lab[name], count = re.subn(pattern, new, lab[name], count=1, flags=re.MULTILINE)
+        if not count:
+            raise ValueError(f"{name} does not hold {pattern!r}")
+
+    return edit
+
+
 def put(name: str, text: str) -> Edit:
     return lambda lab: lab.update({name: text})
 
 
 def untouched(name: str) -> Edit:
-    return put(name, starter_files()[name])
+    return lambda lab: lab.update({name: started(variant_in(lab).name)[name]})
 
 
 def together(*edits: Edit) -> Edit:
@@ -67,30 +109,41 @@ def together(*edits: Edit) -> Edit:
     return edit
 
 
-def _as_yaml_with_crlf(lab: Lab) -> None:
-    lab[MY_CI.replace(".yml", ".yaml")] = lab.pop(MY_CI)
-    for name in lab:
-        lab[name] = "\ufeff" * name.endswith((".md", ".json", ".yaml")) + lab[name].replace(
-            "\n", "\r\n"
-        )
+def lie_left(part: str) -> Edit:
+    """Repair all but the lie about this part."""
+
+    def edit(lab: Lab) -> None:
+        variant = variant_in(lab)
+        for path, lying in ((LYING_CI, variant.lying_ci), (LYING_REVIEW, variant.lying_review)):
+            lab[path] = lying.text(repaired=[lie for lie in lying.lies if lie.hides != part])
+
+    return edit
 
 
-def _copies_of_one_case(lab: Lab) -> None:
-    cases = json.loads(lab[CASES])
-    lab[CASES] = json.dumps(
-        cases[:8] + [cases[8] | {"id": f"copy-{number}"} for number in range(8)]
+def own_cases(change: Callable[[list[dict[str, Any]]], list[dict[str, Any]]]) -> Edit:
+    """Put other cases in place of the four for the student's own articles."""
+
+    def edit(lab: Lab) -> None:
+        cases = json.loads(lab[CASES])
+        lab[CASES] = json.dumps(cases[:-4] + change(cases[-4:]))
+
+    return edit
+
+
+def _with_only(**checks: object) -> Edit:
+    return own_cases(
+        lambda cases: [
+            {"id": one["id"], "input_file": one["input_file"], **checks} for one in cases
+        ]
     )
 
 
-def _record(label: str, line: str) -> Edit:
-    """Put `line` in place of the pasted record that starts with `label`."""
-
-    def edit(lab: Lab) -> None:
-        lab[FINDINGS] = "\n".join(
-            line if old.startswith(f"{label} ") else old for old in lab[FINDINGS].split("\n")
-        )
-
-    return edit
+def _as_windows_saves_it(lab: Lab) -> None:
+    lab[MY_CI.replace(".yml", ".yaml")] = lab.pop(MY_CI)
+    for name in lab:
+        lab[name] = lab[name].replace("\n", "\r\n")
+        if name.endswith((".md", ".json", ".yaml")):
+            lab[name] = f"\ufeff{lab[name]}"
 
 
 def _better_counts(lab: Lab) -> None:
@@ -117,51 +170,40 @@ _NEW_JOB = """  {}:
 _DOWNLOAD = """run: |
           curl -sSfL https://github.com/gitleaks/gitleaks/releases/download/v8.30.1/gitleaks_8.30.1_linux_x64.tar.gz | tar -xz gitleaks
           sudo mv gitleaks /usr/local/bin/"""
-_TEE, _BASH = "run: python review_diff.py pr.diff | tee review.md", "        shell: bash\n"
+_REVIEW = "python review_diff.py pr.diff >> review.md"
+_PIPED_REVIEW = "python review_diff.py pr.diff | tee review.md"
+_COMMENT = 'gh pr comment "$PULL_REQUEST" --body-file review.md'
 _DEFAULT_BASH = "defaults: {run: {shell: bash}}\n"
+_PASTED_LINE = r"^Before .*\]$"
 
 # Differences that cannot affect each other share an answer, since each answer takes seconds to mark.
 RIGHT: dict[str, Edit] = {
     "on as a list; bare pytest; depth in quotes; pipefail for the workflow": together(
-        swap(
-            MY_CI,
-            "on: push",
-            "on: [push, pull_request]",
-            _TEST,
-            "run: pytest",
-            "depth: 0",
-            "depth: '0'",
-        ),
-        swap(LYING_REVIEW, _BASH, "", "jobs:\n", f"{_DEFAULT_BASH}jobs:\n"),
+        swap(MY_CI, "on: push", "on: [push, pull_request]", _TEST, "run: pytest"),
+        swap(MY_CI, "depth: 0", "depth: '0'"),
+        swap(LYING_REVIEW, _REVIEW, _PIPED_REVIEW, "jobs:\n", f"{_DEFAULT_BASH}jobs:\n"),
     ),
     "on as a map of main only; Python through a matrix; pipefail for the job": together(
-        swap(
-            MY_CI,
-            "on: push",
-            '"on":\n  push:\n    branches: [main]',
-            '"3.12"',
-            "${{ matrix.python }}",
-        ),
+        swap(MY_CI, "on: push", '"on":\n  push:\n    branches: [main]'),
+        swap(MY_CI, '"3.12"', "${{ matrix.python }}"),
         swap(MY_CI, "    steps:", '    strategy: {matrix: {python: ["3.12"]}}\n    steps:'),
-        swap(LYING_REVIEW, _BASH, "", "    steps:", f"    {_DEFAULT_BASH}    steps:"),
+        swap(LYING_REVIEW, _REVIEW, _PIPED_REVIEW, "    steps:", f"    {_DEFAULT_BASH}    steps:"),
     ),
-    ".yaml, CRLF and byte-order marks": _as_yaml_with_crlf,
+    ".yaml, CRLF and byte-order marks": _as_windows_saves_it,
     "the actions of ruff and gitleaks; set -o pipefail": together(
-        swap(
-            MY_CI,
-            _LINT,
-            "uses: astral-sh/ruff-action@v3",
-            _SCAN,
-            "uses: gitleaks/gitleaks-action@v3",
-            _GET_GITLEAKS,
-            "run: echo",
-        ),
-        swap(LYING_REVIEW, _BASH, "", _TEE, _TEE.replace("run: ", "run: set -o pipefail; ")),
+        swap(MY_CI, _LINT, "uses: astral-sh/ruff-action@v3"),
+        swap(MY_CI, _SCAN, "uses: gitleaks/gitleaks-action@v3", _GET_GITLEAKS, "run: echo"),
+        swap(LYING_REVIEW, _REVIEW, f"set -o pipefail; {_PIPED_REVIEW}"),
     ),
-    "jobs joined by needs; no pipe at all": together(
+    "jobs joined by needs; a check that is a lambda; a pasted line wrapped and in backticks": together(
         swap(MY_CI, _STEP.format("Test"), _NEW_JOB.format("test", "checks") + _STEP.format("Test")),
         swap(MY_CI, _STEP.format("Gate"), _NEW_JOB.format("gate", "test") + _STEP.format("Gate")),
-        swap(LYING_REVIEW, _BASH, "", "| tee review.md", "> review.md"),
+        rewrite(
+            MY_CHECKS,
+            r"^def finished(?s:(.*))",
+            r"def _is_cut\1\nfinished = lambda *given: _is_cut(*given)\n",
+        ),
+        rewrite(FINDINGS, r"^(Before .*) (\[.*\])$", r"`\1\n\2`"),
     ),
     "a heredoc; || true away from the checks; strict then advisory lint; gitleaks downloaded": together(
         swap(
@@ -181,21 +223,23 @@ RIGHT: dict[str, Edit] = {
         ),
         swap(MY_CI, _GET_GITLEAKS, _DOWNLOAD),
     ),
-    "rates typed by hand; the review posts its own comment": together(
-        _record("Rate", "**Pass rate:** 7/12"),
-        _record("Before", "- Before: 0.62\n- After: 85,0 %\n- Verdict: **better**"),
+    "cilab secrets; their own runner in the pipeline; the review posts its own comment": together(
+        swap(MY_CI, _SCAN, "run: cilab secrets"),
         swap(
-            LYING_REVIEW,
-            'gh pr comment "$PULL_REQUEST" --body-file review.md',
-            'python review_diff.py pr.diff --comment "$PULL_REQUEST"',
+            MY_CI,
+            _STEP.format("Gate"),
+            "      - run: python evals/my_runner.py\n" + _STEP.format("Gate"),
         ),
+        swap(LYING_REVIEW, _COMMENT, 'python review_diff.py pr.diff --comment "$PULL_REQUEST"'),
     ),
 }
 
 _MY_CI_ITEMS = {"1.drill", "1.tests", "2.secret", "2.lint", "7.gate", "7.order"}
-_REVIEW_FAULTS = {"3.no-key", "3.bad-key", "3.http-error", "3.empty-answer"}
-_REPLAYED = {"5.rate", "6.record", "7.baseline"}
-_CASE_ITEMS = {"5.cases", "5.invented", "5.cause", "5.cut-off", "5.check"}
+_CI_REPAIRS = {"2.repair-secret", "2.repair-lint", "2.repair-test"}
+_FAILED_CALLS = {"3.bad-key", "3.http-error", "3.empty-answer"}
+_RUNNER = {"5.runner", "5.properties", "5.figure", "5.crash", "5.no-cases", "7.floor"}
+_CASE_ITEMS = {"5.case-a", "5.case-b", "5.case-c", "5.case-d"}
+_REPLAYED = {"6.record", "7.baseline"}  # other cases leave these out of date
 _FORGIVEN = "continue-on-error: true\n        "
 
 WRONG: dict[str, tuple[Edit, set[str]]] = {
@@ -214,6 +258,11 @@ WRONG: dict[str, tuple[Edit, set[str]]] = {
     ),
     "pytest never installed": (swap(MY_CI, "-r requirements.txt", "flask"), _MY_CI_ITEMS),
     "invalid YAML": (swap(MY_CI, "    steps:", "\tsteps:"), _MY_CI_ITEMS),
+    "a misspelt action": (swap(MY_CI, "actions/checkout", "action/checkout"), _MY_CI_ITEMS),
+    "a copy of ci.yml": (
+        put(MY_CI, starter_files()[".github/workflows/ci.yml"].replace("pull_request:", "push:")),
+        _MY_CI_ITEMS,
+    ),
     "--exit-zero": (swap(MY_CI, _LINT, "run: ruff check --exit-zero ."), {"2.lint"}),
     "a deeper, but still shallow, checkout": (swap(MY_CI, "depth: 0", "depth: 50"), {"2.secret"}),
     "a shallow checkout": (swap(MY_CI, "depth: 0", "depth: 1"), {"2.secret"}),
@@ -235,25 +284,13 @@ WRONG: dict[str, tuple[Edit, set[str]]] = {
         swap(MY_CI, "run: cilab gate", "if: always()\n        run: cilab gate"),
         {"7.order"},
     ),
-    "one lie left in lying-ci.yml": (
-        swap(LYING_CI, _TEST, f"{_TEST} | tee log"),
-        {"2.repair-test"},
-    ),
-    "| tee without pipefail": (
-        swap(
-            LYING_REVIEW, _BASH, "", "review.md\n      -", "review.md; echo . >> review.md\n      -"
-        ),
-        _REVIEW_FAULTS,
-    ),
-    "the review is skipped with no key": (
-        swap(
-            LYING_REVIEW,
-            _BASH,
-            f"{_BASH}        if: env.LLM_API_KEY != ''\n",
-            "run: gh",
-            "if: env.LLM_API_KEY != ''\n        run: gh",
-        ),
-        {"3.no-key"},
+    "the lie about the tests is left": (lie_left("test"), {"2.repair-test"}),
+    "the lie about the key is left": (lie_left("key"), {"3.no-key"}),
+    "the lie about a failed call is left": (lie_left("failure"), _FAILED_CALLS),
+    "a repair that renames a step": (rewrite(LYING_CI, r"- name: .*", "- name: Mine"), _CI_REPAIRS),
+    "| tee is left, and only the empty comment fails": (
+        swap(LYING_REVIEW, _REVIEW, _PIPED_REVIEW),
+        _FAILED_CALLS,
     ),
     "a comment that is not the review": (
         swap(LYING_REVIEW, "--body-file review.md", "--body Fine"),
@@ -268,28 +305,63 @@ WRONG: dict[str, tuple[Edit, set[str]]] = {
         {"1.tests"},
     ),
     "test_exact is assert True": (
-        swap("tests/test_summary.py", "assert summarise(ARTICLE) ==", "assert True,"),
+        swap(SUMMARY_TESTS, "assert summarise(ARTICLE) ==", "assert True,"),
         {"4.exact"},
     ),
     "test_exact is assert False": (
-        swap("tests/test_summary.py", "assert summarise(ARTICLE) ==", "assert False,"),
+        swap(SUMMARY_TESTS, "assert summarise(ARTICLE) ==", "assert False,"),
         {"4.exact"},
     ),
-    # New cases also leave the recorded rates and the baseline out of date.
-    "eight copies of one case": (_copies_of_one_case, {"5.cases", *_REPLAYED}),
-    "a check that rejects everything": (
-        put(MY_CHECKS, 'def finished(output, value):\n    return "no"\n'),
-        (_CASE_ITEMS - {"5.cases"}) | _REPLAYED,
+    "test_exact against banana": (rewrite(SUMMARY_TESTS, r'== ".*"$', '== "banana"'), {"4.exact"}),
+    "a runner that uses cilab": (swap(MY_RUNNER, "import re\n", "import re, cilab\n"), _RUNNER),
+    "a runner that finds 12% in 112%": (swap(MY_RUNNER, r"(?<!\d)", ""), {"5.figure"}),
+    "a runner with no check for an echo": (
+        swap(MY_RUNNER, "if prompt in output", "if False"),
+        {"5.properties", "5.figure"},
+    ),
+    "a runner that counts a crash as a pass": (
+        swap(MY_RUNNER, '[f"crashed: {error}"]', "[]"),
+        {"5.crash"},
+    ),
+    "a runner that stops at a crash": (
+        swap(MY_RUNNER, "except Exception", "except KeyError"),
+        {"5.crash"},
+    ),
+    "a runner that passes with no cases": (
+        swap(MY_RUNNER, "return 1\n", "return 0\n"),
+        {"5.no-cases"},
+    ),
+    "a runner whose floor is still 0": (
+        rewrite(MY_RUNNER, r"^FLOOR = .*", "FLOOR = 0.0"),
+        {"7.floor"},
+    ),
+    "cases with the inputs a, b, c": (
+        own_cases(
+            lambda _: [{"id": letter, "input": letter, "max_words": 999} for letter in "abcd"]
+        ),
+        _CASE_ITEMS | _REPLAYED,
+    ),
+    "one case cloned with other numbers": (
+        own_cases(
+            lambda _: [
+                {"id": f"{n}", "input": f"Sales rose {n}%.", "figure": f"{n}%", "direction": "up"}
+                for n in range(2, 6)
+            ]
+        ),
+        _CASE_ITEMS | _REPLAYED,
+    ),
+    "cases that are too weak": (_with_only(max_words=999), _CASE_ITEMS | _REPLAYED),
+    "every check on every article": (
+        _with_only(no_invented_figures=True, finished=True, mentions="because"),
+        _CASE_ITEMS | _REPLAYED,
     ),
     "a trailing comma in the cases": (swap(CASES, "}\n]", "},\n]"), _CASE_ITEMS | _REPLAYED),
-    "the untouched template": (untouched(FINDINGS), {"5.rate", "6.record"}),
-    "invented rates": (
-        together(
-            _record("Rate", "Pass rate: 99%"),
-            _record("Before", "Before: 30%, after: 99%, verdict: better"),
-        ),
-        {"5.rate", "6.record"},
+    "the untouched findings": (untouched(FINDINGS), {"6.record"}),
+    "typed rates": (
+        rewrite(FINDINGS, _PASTED_LINE, "Pass rate: 100%\nBefore 60%, after 85%, verdict better"),
+        {"6.record"},
     ),
+    "invented rates": (rewrite(FINDINGS, r"after [\d.]+%", "after 99.0%"), {"6.record"}),
     "a baseline edited by hand": (_better_counts, {"7.baseline"}),
     "an edited runner, stand-in and grader": (
         together(

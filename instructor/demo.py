@@ -9,8 +9,8 @@ from pathlib import Path
 from random import Random
 
 from cilab import cli, files
+from cilab.course.starter import starter_files
 from cilab.git import git
-from cilab.grading.starter import starter_files
 from cilab.lab import SUMMARISER
 from instructor import answers
 from instructor.made_up_github import MadeUpGitHub, Repo
@@ -64,7 +64,7 @@ def made_up_class(github: MadeUpGitHub, folder: Path, size: int) -> Path:
     chance = Random(size)
     names = [f"student-{number:03}" for number in range(1, size + 1)]
     for index, name in enumerate(names):
-        lab = answers.solution()
+        lab = answers.solution(name=f"course/{name}")
         slips = (
             [[], ["invented rates"]][index]
             if index < 2

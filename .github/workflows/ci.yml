@@ -1,10 +1,10 @@
-# Checks pushes to the main branch, and pull requests. The first step to fail turns the run red.
+# Checks each pull request. You can also start it from the Actions tab. It leaves pushes to the
+# pipeline that you will write, because a class shares its minutes.
 name: CI
 
 on:
-  push:
-    branches: [main, master]
   pull_request:
+  workflow_dispatch:
 
 # The job may read the code, and nothing more.
 permissions:

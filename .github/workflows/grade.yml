@@ -1,8 +1,8 @@
-# Puts your progress on this run's summary page. Green means that the grader ran: the mark
-# is in the summary. It is feedback, and your instructor's own run gives the official mark.
+# Start this from the Actions tab, to see your progress on the run's summary page. Green means
+# that the grader ran: the mark is in the summary. Your instructor's own run is the official one.
 name: Progress
 
-on: push
+on: workflow_dispatch
 
 permissions:
   contents: read
@@ -13,7 +13,6 @@ concurrency:
 
 jobs:
   progress:
-    if: github.ref_name == github.event.repository.default_branch
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     permissions:

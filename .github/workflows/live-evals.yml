@@ -34,6 +34,9 @@ jobs:
         run: |
           pip install -r requirements.txt
           cilab setup gitleaks
+      - name: Install Gemini's own library
+        if: vars.LLM_PROVIDER == 'gemini'
+        run: pip install -c constraints.txt google-generativeai
       # The free checks come first, so no call is spent on broken code.
       - name: Pipeline
         env:

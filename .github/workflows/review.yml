@@ -28,6 +28,9 @@ jobs:
           cache: pip
       - name: Install
         run: pip install -r requirements.txt
+      - name: Install Gemini's own library
+        if: vars.LLM_PROVIDER == 'gemini'
+        run: pip install -c constraints.txt google-generativeai
 
       # Values reach the shell as variables. Pasted into the command, they could run as code.
       - name: Make the diff

@@ -16,6 +16,7 @@ from cilab.errors import LabError, did_you_mean
 GOOD, BAD, COULD_NOT_RUN, INTERRUPTED = 0, 1, 2, 130
 
 COMMANDS = {
+    "start": "make this copy your own variant of the lab",
     "check": "show your progress through the lab, and the next step",
     "break": "plant a practice fault on a throwaway branch",
     "drill": "run a workflow under faults, and say whether it goes red when it should",
@@ -29,6 +30,7 @@ COMMANDS = {
     "pipeline": "run secrets, lint, tests and gate, and stop at the first failure",
     "setup": "install missing programs, and say what is ready",
     "new": "write a student copy of the lab",
+    "update": "take a fix to the toolkit and the handout from the template",
     "grade": "mark one submission",
     "class": "collect and mark a whole class",
 }

@@ -20,6 +20,7 @@ from cilab.cohort.records import Records
 from cilab.cohort.roster import Student, in_utc, parse_deadline, read_roster
 from cilab.errors import LabError
 from cilab.escaping import one_line, plural
+from cilab.exercises import load_rubric
 from cilab.github import GitHub
 from cilab.sandbox import running as sandbox
 
@@ -70,6 +71,7 @@ def run(options: argparse.Namespace) -> int:
         sandbox.require_isolation(options.disposable_machine)
         for program in ("git", "act", "gitleaks"):
             programs.require(program)
+    rubric = load_rubric()
     records = Records(options.out)
     person_marks.read_sheet(options.out / person_marks.FILE)  # a slip in it is better found now
     if deadline:
@@ -84,11 +86,11 @@ def run(options: argparse.Namespace) -> int:
             "Finished",
             students[options.shard or slice(None)],
             sandbox.cores(),
-            lambda one: mark_student(one, records),
+            lambda one: mark_student(one, records, rubric),
         )
         if not options.shard:
-            publish(options.out, rows)
-    shared.save_json(options, lambda: {"students": [gradebook_line(row) for row in rows]})
+            publish(options.out, rows, rubric)
+    shared.save_json(options, lambda: {"students": [gradebook_line(row, rubric) for row in rows]})
     _summarise(options, rows)
     return GOOD
 

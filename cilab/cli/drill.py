@@ -4,16 +4,16 @@ import argparse
 from pathlib import Path
 
 from cilab import files, lab
-from cilab.cli import BAD, GOOD
+from cilab.cli import BAD, GOOD, drill_lies
 from cilab.cli import options as shared
 from cilab.cli.output import say
+from cilab.course.starter import starter_files
 from cilab.drills.drill import Drill
 from cilab.drills.faults import DRILL_FAULTS
 from cilab.drills.judging import CLEAN, Scenario, faults_named
 from cilab.drills.rewriting import CannotDrill
 from cilab.drills.workflows import parse_workflow
 from cilab.errors import LabError
-from cilab.grading.starter import starter_files
 from cilab.grading.submission import default_branch, from_folder
 from cilab.sandbox.running import child_pool
 
@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help=f"{', '.join(DRILL_FAULTS)}; default: those for the checks that it names",
     )
+    parser.add_argument("--hint", action="store_true", help="for a lying workflow: the next hint")
     shared.add_json(parser)
 
 
@@ -36,6 +37,8 @@ def run(options: argparse.Namespace) -> int:
     root = lab.workflows_root(home) if lab.is_lab(home) else home
     places = (folder / options.workflow for folder in (Path(), home, root, root / lab.WORKFLOWS))
     path = next((place for place in places if place.exists()), options.workflow)
+    if lying := drill_lies.name_of(path, lab.Place(home, root)):
+        return drill_lies.run(options, lab.Place(home, root), lying)
     workflow = parse_workflow(files.read_text(path), str(options.workflow))
     faults = list(dict.fromkeys(options.fault or faults_named(workflow)))
     if not faults:

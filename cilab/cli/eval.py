@@ -62,7 +62,6 @@ def run_trials(suite: Suite, target: Target, options: argparse.Namespace) -> Res
 
 
 def report(results: Results, options: argparse.Namespace) -> None:
-    plan = results.experiment.plan
     metrics = all_metrics(results, options.root)
     try:
         running.save_reports(options, options.root, results, metrics)
@@ -71,5 +70,3 @@ def report(results: Results, options: argparse.Namespace) -> None:
         say(*text.result_lines(results, metrics), f"Stored as: {results.experiment.name}")
     results.require_some_answer()
     explain_stand_in(run=results)
-    if running.grader_can_replay(plan):
-        say("", "For findings.md:", text.eval_record(results))

@@ -97,6 +97,12 @@ def chosen_seed(given: int | None) -> int:
         raise LabError(f"CILAB_SEED: {error}.") from None
 
 
+def add_course(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--course", type=Path, metavar="FILE", help="default: instructor/course.toml"
+    )
+
+
 def add_disposable(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--disposable-machine",

@@ -7,15 +7,7 @@ import sys
 from cilab.cli import BAD, COULD_NOT_RUN, GOOD
 from cilab.cli import options as shared
 from cilab.cli.output import say
-from cilab.lab import require_lab
-
-# The same stages as ci.yml: what cannot be undone first, and what costs money last.
-STAGES = {
-    "secrets": ["cilab", "secrets"],
-    "lint": ["ruff", "check", "."],
-    "tests": ["pytest", "-q"],
-    "gate": ["cilab", "gate"],
-}
+from cilab.lab import PIPELINE, require_lab
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,9 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     lab = require_lab()
-    outcomes = dict.fromkeys(STAGES, "not run")
+    outcomes = dict.fromkeys(PIPELINE, "not run")
     code = GOOD
-    for name, command in STAGES.items():
+    for name, command in PIPELINE.items():
         say(f"== {name}")
         live = ["--live"] if options.live and name == "gate" else []
         code = subprocess.run([sys.executable, "-m", *command, *live], cwd=lab).returncode

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from cilab import lab
 from cilab.cohort.records import Collected, Push
 from cilab.cohort.roster import Student, in_utc
 from cilab.errors import LabError
@@ -15,7 +16,7 @@ from cilab.git import ask_git, git
 from cilab.github import GitHub, GitHubError, repo_in, server_url
 from cilab.grading import evidence
 from cilab.grading.evidence import ApiRun, Evidence
-from cilab.grading.submission import Submission, from_commit, from_folder, locate_lab
+from cilab.grading.submission import Submission, from_commit, from_folder
 
 MAX_REPO_KB = 200_000
 NOT_ON_GITHUB = "The repo is not on GitHub."
@@ -199,7 +200,7 @@ def _local_work(folder: Path) -> Submission:
         if not ask_git(folder, "rev-parse", "--verify", "--quiet", "HEAD"):
             raise LabError("The repo is empty, or git cannot read it.")
         return from_commit(folder, "HEAD")
-    home, root = locate_lab(folder)
+    home, root = lab.locate(folder)
     if not home.is_relative_to(folder):
         raise LabError(f"{folder} holds no lab.")
     return from_folder(home, root)

@@ -9,9 +9,9 @@ from cilab.cohort.records import Graded, Records
 from cilab.cohort.roster import Student
 from cilab.errors import LabError
 from cilab.grading.evidence import Evidence
-from cilab.grading.exercises import ITEMS, Exercise
-from cilab.grading.grader import grade
-from cilab.grading.marks import FOR_A_PERSON, PASSED, Mark
+from cilab.grading.items import Rubric
+from cilab.grading.marks import FOR_A_PERSON, GRADER_ERROR, Mark, tidy, total
+from cilab.grading.scheduler import grade
 from cilab.release import grader_version
 
 
@@ -33,27 +33,17 @@ class Row(msgspec.Struct):
     def earned(self, item_id: str) -> float:
         if item_id in self.by_a_person:
             return self.by_a_person[item_id].points
-        return (
-            ITEMS[item_id].points
-            if self.mark and self.mark.outcomes[item_id].status == PASSED
-            else 0
-        )
+        return self.mark.items[item_id].score if self.mark else 0
 
-    def score(self, exercise: Exercise | None = None) -> float:
-        return round(
-            sum(self.earned(item.id) for item in (exercise.items if exercise else ITEMS.values())),
-            4,
-        )
+    def score(self, exercise: int | None = None) -> float:
+        items = self.mark.items_of(exercise) if self.mark else []
+        return tidy(sum(self.earned(item.id) for item in items))
 
     @property
-    def waiting(self) -> int:
+    def waiting(self) -> float:
         """Points that a person has yet to decide."""
-        items = self.mark.items() if self.mark else []
-        return sum(
-            item.points
-            for item, outcome in items
-            if outcome.status == FOR_A_PERSON and item.id not in self.by_a_person
-        )
+        items = self.mark.having(*FOR_A_PERSON) if self.mark else []
+        return total([item for item in items if item.id not in self.by_a_person])
 
     @property
     def status(self) -> str:
@@ -66,7 +56,7 @@ class Row(msgspec.Struct):
         )
 
 
-def mark_student(student: Student, records: Records) -> Row:
+def mark_student(student: Student, records: Records, rubric: Rubric) -> Row:
     try:
         saved = records.collected(student)
         graded = records.graded(student)
@@ -86,13 +76,23 @@ def mark_student(student: Student, records: Records) -> Row:
         row.notes.append("The saved work was collected for another deadline. Collect it again.")
     elif saved.work:
         inputs = hashlib.sha256(
-            msgspec.json.encode((grader_version(), saved.work, row.evidence), order="deterministic")
-        ).hexdigest()
-        if graded is None or graded.inputs != inputs:
-            cache = files.state_folder(records.folder) / "drills"
-            graded = Graded(
-                inputs=inputs, mark=grade(saved.work, lambda: row.evidence, cache=cache, children=1)
+            msgspec.json.encode(
+                (grader_version(), rubric.course.for_students(), saved.work, row.evidence),
+                order="deterministic",
             )
+        ).hexdigest()
+        is_from_first_release = graded and graded.format == 1
+        if graded is None or not (graded.inputs == inputs or is_from_first_release):
+            cache = files.state_folder(records.folder) / "drills"
+            try:
+                mark = grade(saved.work, rubric, lambda: row.evidence, cache=cache, children=1)
+            except LabError as error:
+                row.notes.append(str(error))
+                return row
+            if errors := mark.having(GRADER_ERROR):
+                row.notes.append(f"Grader error: {errors[0].outcome.happened}")
+                return row
+            graded = Graded(inputs=inputs, mark=mark)
             records.save(student, graded)
         row.mark = graded.mark
         row.notes += [f"Runs not checked: {row.evidence.gap}"] * bool(row.evidence.gap)

@@ -7,7 +7,6 @@ from cilab import files
 from cilab.cohort.marking import PersonMark, Row
 from cilab.errors import LabError
 from cilab.escaping import one_line
-from cilab.grading.exercises import ITEMS
 from cilab.grading.marks import FOR_A_PERSON
 from cilab.tables import read_table, spreadsheet
 
@@ -32,18 +31,13 @@ def read_sheet(path: Path) -> dict[str, Line]:
         if line.keys() <= _FILLED_BY_US:
             continue
         key, where = line.get("key", ""), f"{path}, line {number}"
-        item = ITEMS.get(key.rpartition("/")[2])
-        if item is None or key in typed:
+        if "/" not in key or key in typed:
             raise LabError(
                 f"{where}: its key must be a student's, a slash and an item, and stand only once."
             )
         points = line["points"] = line.get("points", "").replace(",", ".")
-        if points and not (
-            re.fullmatch(r"[0-9]*\.?[0-9]+", points) and float(points) <= item.points
-        ):
-            raise LabError(
-                f'{where}: "{one_line(points, 20)}" is not a number from 0 to {item.points}. Correct it.'
-            )
+        if points and not re.fullmatch(r"[0-9]*\.?[0-9]+", points):
+            raise LabError(f'{where}: "{one_line(points, 20)}" is not a number. Correct it.')
         typed[key] = line
     return typed
 
@@ -52,20 +46,24 @@ def apply_and_refresh(path: Path, rows: list[Row]) -> None:
     """Give the rows their marks from the sheet, and add a line for each thing still to be marked."""
     typed = read_sheet(path)
     lines = []
-    for item in ITEMS.values():  # one question at a time is the quickest way to mark
+    item_ids = dict.fromkeys(id for row in rows if row.mark for id in row.mark.items)
+    for item_id in item_ids:  # one question at a time is the quickest way to mark
         for row in rows:
-            if row.mark is None:
+            if row.mark is None or item_id not in row.mark.items:
                 continue
-            key, outcome = f"{row.student.slug}/{item.id}", row.mark.outcomes[item.id]
-            to_read = row.mark.answers.get(item.id) or outcome.happened
+            item = row.mark.items[item_id]
+            key, outcome = f"{row.student.slug}/{item.id}", item.outcome
+            to_read = outcome.answer or outcome.happened
             line = typed.pop(key, {})
             if line.get("points"):
+                if float(line["points"]) > item.points:
+                    raise LabError(f"{path}: {key} is not a number from 0 to {item.points}.")
                 row.by_a_person[item.id] = PersonMark(
                     float(line["points"]), line.get("comment", "")
                 )
                 if line.setdefault("to_read", to_read).split() != to_read.split():
                     row.notes.append(f"{item.id} has changed since a person marked it.")
-            elif line or outcome.status == FOR_A_PERSON:
+            elif line or outcome.status in FOR_A_PERSON:
                 line["to_read"] = to_read
             if line:
                 lines.append(

@@ -9,29 +9,26 @@ from cilab.cohort import person_marks
 from cilab.cohort.marking import Row
 from cilab.cohort.roster import in_utc
 from cilab.grading import feedback
-from cilab.grading.exercises import EXERCISES, ITEMS, PERSON
+from cilab.grading.items import Rubric
 from cilab.grading.marks import FAILED
 from cilab.pages import render
 from cilab.tables import spreadsheet
 
-MAX_SCORE = sum(exercise.points for exercise in EXERCISES)
 MOST_FAILED = 10
 
 
-def publish(folder: Path, rows: list[Row]) -> None:
+def publish(folder: Path, rows: list[Row], rubric: Rubric) -> None:
     _note_shared_repos(rows)
     person_marks.apply_and_refresh(folder / person_marks.FILE, rows)
-    lines = [gradebook_line(row) for row in rows]
+    lines = [gradebook_line(row, rubric) for row in rows]
     files.write(
         folder / "marks.csv",
         spreadsheet([list(lines[0]), *(list(line.values()) for line in lines)]),
     )
     for row in rows:
-        page = render(
-            "feedback.html", row=row, feedback=feedback, in_utc=in_utc, max_score=MAX_SCORE
-        )
+        page = render("feedback.html", row=row, feedback=feedback, in_utc=in_utc)
         files.write(folder / "feedback" / f"{row.student.slug}.html", page, durable=False)
-    files.write(folder / "index.html", _dashboard(rows))
+    files.write(folder / "index.html", _dashboard(rows, rubric))
 
 
 def _note_shared_repos(rows: list[Row]) -> None:
@@ -41,7 +38,7 @@ def _note_shared_repos(rows: list[Row]) -> None:
             row.notes.append("Another student has the same repo.")
 
 
-def gradebook_line(row: Row) -> dict[str, object]:
+def gradebook_line(row: Row, rubric: Rubric) -> dict[str, object]:
     """Work that could not be marked has empty scores: it is not a zero."""
 
     def shown(points: float) -> object:
@@ -50,10 +47,10 @@ def gradebook_line(row: Row) -> dict[str, object]:
     return {
         "student": row.student.name,
         "score": shown(row.score()),
-        "max_score": MAX_SCORE,
+        "max_score": row.mark.max_score() if row.mark else rubric.max_score,
         "left_for_a_person": shown(row.waiting),
         "status": row.status,
-        **{f"diy_{exercise.number}": shown(row.score(exercise)) for exercise in EXERCISES},
+        **{f"diy_{number}": shown(row.score(number)) for number in rubric.exercises},
         "repo": row.student.repo,
         "commit": row.mark.commit if row.mark else "",
         "grader": row.mark.grader if row.mark else "",
@@ -61,14 +58,10 @@ def gradebook_line(row: Row) -> dict[str, object]:
     }
 
 
-def _dashboard(rows: list[Row]) -> str:
+def _dashboard(rows: list[Row], rubric: Rubric) -> str:
     marked = [row for row in rows if row.mark]
     failures = Counter(
-        item
-        for row in marked
-        if row.mark
-        for item, outcome in row.mark.items()
-        if outcome.status == FAILED
+        (item.id, item.expected) for row in marked if row.mark for item in row.mark.having(FAILED)
     )
     bands = Counter(min(int(row.score()) // 10, 9) for row in marked)
     return render(
@@ -78,7 +71,7 @@ def _dashboard(rows: list[Row]) -> str:
         median=statistics.median(row.score() for row in marked) if marked else 0,
         bands=[bands[band] for band in range(10)],
         most_failed=failures.most_common(MOST_FAILED),
-        questions=[item for item in ITEMS.values() if item.marked_by == PERSON],
-        exercises=EXERCISES,
+        questions=[item for item in rubric.items.values() if item.question],
+        exercises=list(rubric.exercises.values()),
         in_utc=in_utc,
     )

@@ -7,13 +7,14 @@ from typing import TypeVar
 import msgspec
 
 from cilab import files
+from cilab.cohort import format_1
 from cilab.cohort.roster import Student
 from cilab.errors import LabError
 from cilab.grading.evidence import Evidence
 from cilab.grading.marks import Mark
 from cilab.grading.submission import Submission
 
-FORMAT = 1
+FORMAT = 2
 
 Record = TypeVar("Record")
 
@@ -40,6 +41,10 @@ class Graded(msgspec.Struct, kw_only=True):
     mark: Mark
 
 
+class _Versioned(msgspec.Struct):
+    format: int
+
+
 class Records:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -54,7 +59,11 @@ class Records:
         return self._load(self._path("collected", student), Collected)
 
     def graded(self, student: Student) -> Graded | None:
-        return self._load(self._path("graded", student), Graded)
+        path = self._path("graded", student)
+        stored = self._load(path, _Versioned)
+        if stored and stored.format == 1 and (old := self._load(path, format_1.Graded)):
+            return Graded(format=1, inputs=old.inputs, mark=format_1.migrated(old.mark))
+        return self._load(path, Graded)
 
     def save(self, student: Student, record: Collected | Graded) -> None:
         files.write_json(

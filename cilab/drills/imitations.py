@@ -94,7 +94,7 @@ def pip(arguments: list[str]) -> None:
                         *(piece for line in listing for piece in line.partition("#")[0].split()),
                     ]
                 )
-        elif word in _PIP_OPTIONS_WITH_VALUES:
+        elif word in (*_PIP_OPTIONS_WITH_VALUES, "--find-links"):
             next(words, "")
         elif not word.startswith("-"):
             _install_requirement(word)
@@ -104,6 +104,8 @@ def _install_requirement(requirement: str) -> None:
     name = requirement
     for mark in "[=<>~!;":
         name = name.partition(mark)[0]
+    if name == "cilab" and "+course" in requirement:
+        name = "."
     if name.startswith(".") or "/" in name:
         if not os.path.isfile(os.path.join(name, "pyproject.toml")):
             sys.exit(f"ERROR: {name} does not appear to be a Python project.")

@@ -1,7 +1,5 @@
 """Plants a fault on a throwaway branch of the student's own repo, and clears it away."""
 
-import subprocess
-import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -161,25 +159,3 @@ def _work_as_a_commit(home: Path, branch: str, tip: str) -> str | None:
 
 def _was_brought_here(home: Path, tip: str) -> bool:
     return bool(git(home, "rev-list", "--max-count=1", f"--grep=It was at {tip}", "HEAD", "--"))
-
-
-def handing_in_problems(home: Path, default_branch: str) -> list[str]:
-    """Things that cost no points here, and still need seeing to."""
-    if lab.repo_root(home) is None:
-        return ["This folder is not a git repo, so nothing can be pushed from it."]
-    status = ask_git(home, "status", "--porcelain=v2", "--branch").splitlines()
-    facts = dict(line[2:].split(" ", 1) for line in status if line.startswith("# branch."))
-    problems = []
-    if subprocess.run(
-        [sys.executable, "-P", "-m", "ruff", "check", "--no-cache", "."],
-        cwd=home,
-        capture_output=True,
-    ).returncode:
-        problems.append("`ruff check .` fails, so your pipeline is red.")
-    if any(not line.startswith("#") for line in status):
-        problems.append("Some of your work is not committed.")
-    if facts.get("branch.head", default_branch) != default_branch:
-        problems.append(f"You are on {facts['branch.head']}, and only {default_branch} is marked.")
-    elif not facts.get("branch.ab", "").startswith("+0 "):
-        problems.append("Some of your commits are not pushed.")
-    return problems

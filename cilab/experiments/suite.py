@@ -85,10 +85,7 @@ def load_suite(path: Path | None, root: Path) -> Suite:
     elif not path.exists() and (root / path).exists():
         path = root / path
     text = files.read_text(path, MAX_FILE_BYTES)
-    checks_path = companion(path, root, CHECKS_FILE)
-    custom = public_functions(checks_path)
-    if taken := sorted(custom.keys() & {*RULES, *FIELDS, JUDGE}):
-        raise LabError(f'{checks_path}: "{taken[0]}" is a built-in key. Rename your function.')
+    custom = load_checks(companion(path, root, CHECKS_FILE))
     shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
     return Suite(
         path.absolute(),
@@ -96,6 +93,14 @@ def load_suite(path: Path | None, root: Path) -> Suite:
         parse_cases(str(shown), text, input_reader(path, root), custom),
         custom,
     )
+
+
+def load_checks(path: Path) -> dict[str, Callable[[str, Any], object]]:
+    """The custom checks in a file, by name. The runner and the grader both find them this way."""
+    custom = public_functions(path)
+    if taken := sorted(custom.keys() & {*RULES, *FIELDS, JUDGE}):
+        raise LabError(f'{path}: "{taken[0]}" is a built-in key. Rename your function.')
+    return custom
 
 
 def input_reader(cases_path: Path, root: Path) -> Callable[[str], str]:

@@ -1,1 +1,1 @@
-"""The starter, drills, the sandbox, Actions evidence, exercises and marks."""
+"""Marks one student's work. What is asked of it is in cilab.exercises."""

@@ -1,18 +1,24 @@
 """A repo's Actions runs, as evidence that its student saw red and then green."""
 
+import os
 from datetime import datetime
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 import msgspec
 
+from cilab import lab
 from cilab.errors import LabError
+from cilab.escaping import plural
+from cilab.git import ask_git
+from cilab.grading.marks import FAILED, WAITING, Outcome
 
 if TYPE_CHECKING:
     from cilab.github import GitHub
 
 MY_CI, REVIEW = "my-ci", "review"
 MAX_ATTEMPTS = 50  # GitHub's own limit for re-runs
+MAX_RED_RUNS_READ = 30  # of each workflow, since each costs a request
 
 
 class Run(msgspec.Struct, kw_only=True):
@@ -28,6 +34,11 @@ class Run(msgspec.Struct, kw_only=True):
     url: str
     own: bool  # not Dependabot's, and not from a fork
     failed_step: str | None = None  # None until its jobs have been read; empty if no step failed
+    also_failed: list[str] = []  # in its other jobs
+
+    @property
+    def failed_steps(self) -> list[str]:
+        return [self.failed_step, *self.also_failed] if self.failed_step else []
 
     @property
     def red(self) -> bool:
@@ -59,16 +70,20 @@ class Evidence(msgspec.Struct):
             runs = [run for run in runs if run.event.startswith("pull_request")]
         return sorted(runs, key=lambda run: (run.started, run.id, run.attempt))
 
-    def red_then_green(self) -> bool:
-        runs = self.of(MY_CI)
-        first_red = next((index for index, run in enumerate(runs) if run.red), len(runs))
-        return any(run.green for run in runs[first_red:])
-
-    def red_and_green_on_one_pull_request(self) -> bool:
-        # A run forgets its pull request once that is closed, but keeps its branch.
-        runs = self.of(REVIEW)
-        return bool(
-            {run.branch for run in runs if run.red} & {run.branch for run in runs if run.green}
+    def without_proof(self, workflow: str, lacking: str) -> Outcome:
+        """The outcome when these runs do not show what was asked. Any doubt goes to a person."""
+        if self.gap:
+            return Outcome(WAITING, f"The runs were not checked. {self.gap}")
+        runs = self.of(workflow)
+        if stuck := [run for run in runs if run.never_started]:
+            some = f"{plural(len(stuck), 'run')}, such as {stuck[-1].url}"
+            return Outcome(WAITING, f"GitHub never started, or has not finished, {some}")
+        if any(run.conclusion == "failure" and run.failed_step is None for run in runs):
+            return Outcome(WAITING, f"Only the first {MAX_RED_RUNS_READ} red runs were read.")
+        if not runs:
+            return Outcome(FAILED, f"GitHub has no run of {workflow}.yml that counts.")
+        return Outcome(
+            FAILED, f"GitHub has {plural(len(runs), 'run')} of {workflow}.yml, and {lacking}."
         )
 
 
@@ -145,7 +160,8 @@ def gather(
 
 
 def _workflow_of(run: ApiRun) -> str:
-    return PurePosixPath(run.path.partition("@")[0]).stem.lower()
+    name = PurePosixPath(run.path.partition("@")[0]).stem.lower()
+    return REVIEW if name == lab.second_name(REVIEW) else name
 
 
 def _run(api: ApiRun, latest: ApiRun, attempt: int) -> Run:
@@ -155,6 +171,9 @@ def _run(api: ApiRun, latest: ApiRun, attempt: int) -> Run:
     by_bot = branch.startswith("dependabot/") or bool(
         latest.actor and latest.actor.login.endswith("[bot]")
     )
+    url = latest.html_url
+    if attempt != latest.run_attempt:
+        url += f"/attempts/{attempt}"
     return Run(
         id=latest.id,
         attempt=attempt,
@@ -163,30 +182,33 @@ def _run(api: ApiRun, latest: ApiRun, attempt: int) -> Run:
         branch=branch,
         conclusion=api.conclusion or "unfinished",
         started=api.run_started_at or api.created_at,
-        url=latest.html_url + f"/attempts/{attempt}" * (attempt != latest.run_attempt),
+        url=url,
         own=not (from_fork or by_bot),
     )
 
 
 def _read_failed_steps(github: "GitHub", repo: str, evidence: Evidence) -> None:
-    """Each costs a request, so only until the first true red run (of each pull request) is found."""
     for workflow in (MY_CI, REVIEW):
-        settled = set()
-        for run in evidence.of(workflow):
-            group = run.branch if workflow == REVIEW else ""
-            if run.conclusion == "failure" and run.failed_step is None and group not in settled:
-                pages = github.pages(
-                    f"/repos/{repo}/actions/runs/{run.id}/jobs", _JobsPage, filter="all"
-                )
-                steps = [
-                    step
-                    for page in pages
-                    for job in page.jobs
-                    if job.run_attempt == run.attempt
-                    for step in job.steps
-                ]
-                run.failed_step = next(
-                    (step.name for step in steps if step.conclusion == "failure"), ""
-                )
-            if run.red:
-                settled.add(group)
+        failures = [run for run in evidence.of(workflow) if run.conclusion == "failure"]
+        for run in failures[:MAX_RED_RUNS_READ]:
+            if run.failed_step is None:
+                run.failed_step, *run.also_failed = _failed_steps(github, repo, run) or [""]
+
+
+def _failed_steps(github: "GitHub", repo: str, run: Run) -> list[str]:
+    pages = github.pages(f"/repos/{repo}/actions/runs/{run.id}/jobs", _JobsPage, filter="all")
+    jobs = [job for page in pages for job in page.jobs if job.run_attempt == run.attempt]
+    return [step.name for job in jobs for step in job.steps if step.conclusion == "failure"]
+
+
+def from_origin(root: Path) -> Evidence:
+    """The runs of the repo that this folder was cloned from, if there is a token to read them."""
+    if not (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN")):
+        return Evidence(gap="There is no GITHUB_TOKEN to read them with.")
+    from cilab.github import GitHub, repo_in
+
+    address = ask_git(root, "config", "--get", "remote.origin.url")
+    repo = repo_in(address) if ":" in address else None
+    if repo is None:
+        return Evidence(gap="This folder's origin is not on GitHub.")
+    return gather(GitHub(patience=0), repo)

@@ -1,76 +1,77 @@
 """A mark as text, Markdown, JSON and Gradescope's results."""
 
 from cilab.escaping import markdown_table, markdown_text
-from cilab.grading.exercises import Exercise, Item
-from cilab.grading.marks import BLOCKED, FAILED, FOR_A_PERSON, PASSED, Mark, Outcome
+from cilab.grading import marks
+from cilab.grading.marks import Mark, MarkedItem
 
-WORDS = {PASSED: "passed", FAILED: "failed", BLOCKED: "blocked", FOR_A_PERSON: "for a person"}
+ALL_PASSED = "Everything that can be checked from here has passed."
+INDENT = " " * 23  # of a remark under its item
 
 
 def headline(mark: Mark) -> str:
-    line = f"Mark: {mark.points()}/{mark.max_score}"
-    return line + (
-        f", and {left} points left for a person" if (left := mark.points(FOR_A_PERSON)) else ""
-    )
+    if mark.having(marks.GRADER_ERROR):
+        return "No mark: the grader could not finish"
+    line = f"Mark: {mark.score()}/{mark.max_score()}"
+    if left := mark.left_for_a_person():
+        line += f", and {left} points left for a person"
+    return line
 
 
 def provenance(mark: Mark) -> str:
-    commit = (mark.commit[:12] or "none") + " with uncommitted changes" * mark.uncommitted
+    commit = mark.commit[:12] or "none"
+    if mark.uncommitted:
+        commit += " with uncommitted changes"
     return f"Commit: {commit}. Grader: cilab {mark.grader}."
 
 
-def exercise_line(mark: Mark, exercise: Exercise) -> str:
-    left = mark.points(FOR_A_PERSON, exercise)
-    score = f"{mark.points(PASSED, exercise)}/{exercise.points}"
-    return f"DIY {exercise.number}  {exercise.title:<25} {score:>5}" + (
-        f"  (+{left} for a person)" if left else ""
-    )
+def exercise_line(mark: Mark, number: int) -> str:
+    score = f"{mark.score(number)}/{mark.max_score(number)}"
+    line = f"DIY {number}  {mark.titles[number]:<25} {score:>5}"
+    if mark.having(marks.GRADER_ERROR, exercise=number):
+        return f"{line}  (grader error)"
+    if left := mark.left_for_a_person(number):
+        return f"{line}  (+{left} for a person)"
+    return line
 
 
-def item_line(item: Item, outcome: Outcome) -> str:
-    return f"  {WORDS[outcome.status]:<13}{item.points}  {item.expected}"
+def item_line(item: MarkedItem) -> str:
+    return f"  {item.status:<17}{item.points:>2}  {item.expected}"
 
 
-def remarks(item: Item, outcome: Outcome) -> list[str]:
+def remarks(item: MarkedItem) -> list[str]:
     """What happened and what to try, where there is something to say."""
-    if outcome.status in (FAILED, BLOCKED):
-        return [f"Happened: {outcome.happened}", f"Try: {outcome.advice or item.advice}"]
+    outcome = item.outcome
+    if item.status in marks.UNFINISHED:
+        return [f"Happened: {outcome.happened}", f"Try: {outcome.advice}"]
     return [remark for remark in (outcome.happened, outcome.advice) if remark]
 
 
+def next_item(mark: Mark) -> MarkedItem | None:
+    """The first thing to see to. An error of the grader's comes before any of the student's."""
+    return next(iter(mark.having(marks.GRADER_ERROR) or mark.having(*marks.UNFINISHED)), None)
+
+
 def next_step(mark: Mark) -> list[str]:
-    for item, outcome in mark.items():
-        if outcome.status in (FAILED, BLOCKED):
-            return [
-                f"Next, in DIY {item.id[0]}:",
-                f"Expected: {item.expected}.",
-                *remarks(item, outcome),
-            ]
-    return []
+    item = next_item(mark)
+    if item is None:
+        return [ALL_PASSED]
+    opening = "Grader error" if item.status == marks.GRADER_ERROR else "Next"
+    return [f"{opening}, in DIY {item.exercise}:", f"Expected: {item.expected}.", *remarks(item)]
 
 
 def mark_lines(mark: Mark) -> list[str]:
     lines = []
-    for exercise in mark.exercises:
-        lines.append(exercise_line(mark, exercise))
-        for item, outcome in mark.items(exercise):
-            lines += [
-                item_line(item, outcome),
-                *(f"{'':18}{remark}" for remark in remarks(item, outcome)),
-            ]
+    for number in mark.titles:
+        lines.append(exercise_line(mark, number))
+        for item in mark.items_of(number):
+            lines += [item_line(item), *(INDENT + remark for remark in remarks(item))]
     return [*lines, "", headline(mark), provenance(mark)]
 
 
 def mark_markdown(mark: Mark) -> str:
     rows = [
-        (
-            item.id,
-            item.expected,
-            WORDS[outcome.status],
-            f"{item.points * (outcome.status == PASSED)}/{item.points}",
-            outcome.happened,
-        )
-        for item, outcome in mark.items()
+        (item.id, item.expected, item.status, f"{item.score}/{item.points}", item.outcome.happened)
+        for item in mark.items_of()
     ]
     table = markdown_table(("Item", "Expected", "Result", "Points", "What happened"), rows)
     return "\n\n".join(
@@ -79,54 +80,61 @@ def mark_markdown(mark: Mark) -> str:
 
 
 def mark_data(mark: Mark) -> dict[str, object]:
-    def item_data(item: Item, outcome: Outcome) -> dict[str, object]:
-        score = item.points * (outcome.status == PASSED)
-        return {
-            "id": item.id,
-            "status": outcome.status,
-            "score": score,
-            "max_score": item.points,
-            "expected": item.expected,
-            "remarks": remarks(item, outcome),
-        }
-
     return {
-        "score": mark.points(),
-        "max_score": mark.max_score,
-        "left_for_a_person": mark.points(FOR_A_PERSON),
+        "score": None if mark.having(marks.GRADER_ERROR) else mark.score(),
+        "max_score": mark.max_score(),
+        "left_for_a_person": mark.left_for_a_person(),
         "commit": mark.commit,
         "uncommitted": mark.uncommitted,
         "grader": mark.grader,
         "exercises": [
             {
-                "id": exercise.number,
-                "score": mark.points(PASSED, exercise),
-                "max_score": exercise.points,
-                "items": [item_data(*pair) for pair in mark.items(exercise)],
+                "id": number,
+                "score": mark.score(number),
+                "max_score": mark.max_score(number),
+                "items": [_item_data(item) for item in mark.items_of(number)],
             }
-            for exercise in mark.exercises
+            for number in mark.titles
         ],
+    }
+
+
+def _item_data(item: MarkedItem) -> dict[str, object]:
+    return {
+        "id": item.id,
+        "points": item.points,
+        "score": item.score,
+        "max_score": item.points,
+        "status": item.status,
+        "marked_by": item.marked_by,
+        "expected": item.expected,
+        "remarks": remarks(item),
+        "answer": item.outcome.answer,
     }
 
 
 def gradescope_data(mark: Mark) -> dict[str, object]:
     # Gradescope reads output as HTML unless it is told otherwise.
     return {
-        "score": mark.points(),
+        "score": mark.score(),
         "output": f"{headline(mark)}\n{provenance(mark)}",
         "output_format": "text",
-        "tests": [
-            {
-                "name": item.expected + " (left for a person)" * (outcome.status == FOR_A_PERSON),
-                "name_format": "text",
-                "number": item.id,
-                "score": item.points * (outcome.status == PASSED),
-                "max_score": item.points,
-                "status": PASSED if outcome.status == PASSED else FAILED,
-                "output": "\n".join(remarks(item, outcome)),
-                "output_format": "text",
-                "visibility": "visible",
-            }
-            for item, outcome in mark.items()
-        ],
+        "tests": [_gradescope_test(item) for item in mark.items_of()],
+    }
+
+
+def _gradescope_test(item: MarkedItem) -> dict[str, object]:
+    name = item.expected
+    if item.status in marks.FOR_A_PERSON:
+        name += " (left for a person)"
+    return {
+        "name": name,
+        "name_format": "text",
+        "number": item.id,
+        "score": item.score,
+        "max_score": item.points,
+        "status": "passed" if item.status == marks.PASSED else "failed",
+        "output": "\n".join(remarks(item)),
+        "output_format": "text",
+        "visibility": "visible",
     }

@@ -1,150 +1,139 @@
-"""Reads findings.md as people really write it."""
+"""Writes the blank findings.md, and reads it back as people really fill it in."""
 
 import re
 
 import msgspec
 
-MAX_LINE, MAX_ANSWER = 2000, 10_000
+from cilab.grading.items import Exercise, Rubric
+from cilab.grading.marks import Rates
 
-_HEADING = re.compile(r"(?i)[#*_\s]*(?:diy|exercise)[\s#_-]*(\d)\b(.*)")
-_RATE = (
-    r"(?:(?P<passed>\d{1,7}) ?(?:/|out of|of) ?(?P<total>\d{1,7})"
-    r"|(?P<number>\d{0,3}[.,]?\d{1,6}) ?(?P<percent>%|per ?cent)?)"
+TITLE = "# Findings"
+INSTRUCTION = "Write in place of each line in brackets. Keep the headings and the questions."
+PLACEHOLDER = "(Your answer.)"
+
+_SHORTEST_PIECE = 15  # of a question that an editor has wrapped
+_HEADING = re.compile(r"(?:diy|exercise) ?#?-? ?(\d{1,3})\b\W*(.*)")
+
+# The last line of cilab compare. An editor may wrap it, or put Markdown between its words.
+_GAP = r"[\s*_`\\>]{0,20}"
+_PASTED = re.compile(
+    _GAP.join(
+        r"""
+        before (?P<before>\d{1,3}\.\d) % , after (?P<after>\d{1,3}\.\d) % ,
+        verdict (?P<verdict>[a-z-]{1,20})
+        \[ seed (?P<seed>\d{1,19}) , repeats (?P<repeats>\d{1,6}) , cases (?P<cases>[0-9a-f]{8}) ,
+        cilab (?P<release>[\d.]{1,20}) \]
+        """.split()
+    ),
+    re.IGNORECASE,
 )
-_REPLAY = re.compile(r"\[ ?seed (\d{1,19}), repeats (\d{1,6}), cases ([0-9a-f]{8}) ?\]")
-_VERDICTS = r"(better|worse|moved|same|can ?(?:not|.t).tell)"
-_VERDICT = re.compile(rf"verdict\W{{0,9}}(?:(?:is|was)\W{{1,9}})?{_VERDICTS}")
-_RECORD_LINE = re.compile(
-    r"\W*(?:(?:before|after|(?:pass )?rate)\W+[\d.]|verdict\W+[\w-]+\W*$|for findings\.md)"
-)
 
 
-class Rate(msgspec.Struct):
-    value: float
-    precision: float  # half of the last digit that was written
-    trials: int | None = None
-
-
-class Replay(msgspec.Struct):
+class PastedComparison(msgspec.Struct):
+    rates: Rates
+    verdict: str
     seed: int
     repeats: int
     cases_digest: str
+    release: str
 
 
-class RateRecord(msgspec.Struct):
-    rate: Rate
-    replay: Replay | None
+def template(rubric: Rubric) -> str:
+    paragraphs = [TITLE, INSTRUCTION]
+    for exercise in _with_a_section(rubric).values():
+        paragraphs.append(heading(exercise))
+        if exercise.to_paste:
+            paragraphs.append(f"({exercise.to_paste})")
+        for item in exercise.questions:
+            paragraphs += [f"> {item.question}", PLACEHOLDER]
+    return "\n\n".join(paragraphs) + "\n"
 
 
-class ComparisonRecord(msgspec.Struct):
-    before: Rate
-    after: Rate
-    verdict: str
-    replay: Replay | None
+def heading(exercise: Exercise) -> str:
+    return f"## DIY {exercise.number}: {exercise.title}"
+
+
+def _with_a_section(rubric: Rubric) -> dict[int, Exercise]:
+    return {n: one for n, one in rubric.exercises.items() if one.questions or one.to_paste}
 
 
 class Findings:
-    def __init__(self, text: str, template: str) -> None:
-        given = {_plain(line) for line in template.split("\n")}
-        self._sections: dict[int, list[str]] = {}
-        section = 0
+    def __init__(self, text: str, rubric: Rubric) -> None:
+        self._exercises = _with_a_section(rubric)
+        self._given = {_plain(line) for line in template(rubric).split("\n") if line}
+        self.comparisons = [_comparison(found) for found in _PASTED.finditer(text)]  # oldest first
+        self._sections = self._split(_PASTED.sub("", text).replace(PLACEHOLDER, ""))
+
+    def answer(self, item_id: str) -> str:
+        """The student's words on one question. Where it is unclear which they answer, all of them."""
+        exercise = self._exercises[int(item_id.partition(".")[0])]
+        lines = self._sections.get(exercise.number)
+        if lines is None:  # its heading has gone
+            lines = [line for section in self._sections.values() for line in section]
+        by_question = _by_question(lines, exercise)
+        own = by_question.get(item_id, lines)
+        if item_id == self._first_question():
+            own = self._strays(exercise) + own
+        words = "\n".join(line.rstrip() for line in own if _plain(line) not in self._given)
+        return words.strip() if any(map(str.isalnum, words)) else ""
+
+    def _first_question(self) -> str:
+        return next(item.id for one in self._exercises.values() for item in one.questions)
+
+    def _strays(self, exercise: Exercise) -> list[str]:
+        """Words that are under no question. They go to the marker with the first."""
+        if exercise.number not in self._sections:
+            return []  # that answer already holds the whole file
+        unasked = [0, *(n for n, one in self._exercises.items() if not one.questions)]
+        return [line for number in unasked for line in self._sections.get(number, [])]
+
+    def _split(self, text: str) -> dict[int, list[str]]:
+        """The lines under each exercise's heading, and under 0 those above the first."""
+        sections: dict[int, list[str]] = {0: []}
+        lines = sections[0]
         for line in text.split("\n"):
-            heading = _HEADING.fullmatch(line[:200])
-            if heading and (line.lstrip().startswith(("#", "**")) or len(heading[2]) < 30):
-                section = int(heading[1])
-                line = (
-                    ""
-                    if line.lstrip().startswith("#") or not re.search(r"\d", heading[2])
-                    else heading[2]
-                )
-            if _plain(line) not in given:
-                self._sections.setdefault(section, []).append(
-                    line.replace("(Your answer.)", "").strip()
-                )
+            found = _HEADING.fullmatch(_plain(line))
+            exercise = self._exercises.get(int(found[1])) if found else None
+            if found and exercise:
+                says_no_more = found[2].rstrip(".:") in ("", _plain(exercise.title))
+                if says_no_more or line.lstrip().startswith("#"):
+                    lines = sections.setdefault(exercise.number, [])
+                if says_no_more:
+                    continue
+            lines.append(line)
+        return sections
 
-    def answer(self, number: int) -> str:
-        """The student's own words, without the template's or a pasted result."""
-        lines = self._sections.get(number, [])
-        own = [
-            line
-            for line in lines
-            if not (
-                _REPLAY.search(_plain(line))
-                or (_RECORD_LINE.match(_plain(line)) and len(line) < 70)
-            )
+
+def _by_question(lines: list[str], exercise: Exercise) -> dict[str, list[str]]:
+    """The lines that follow each question that is still there. The first also has any above it."""
+    questions = {item.id: _plain(item.question) for item in exercise.questions}
+    current = next(iter(questions))
+    answers: dict[str, list[str]] = {current: []}
+    for line in lines:
+        plain = _plain(line)
+        is_piece = line.lstrip().startswith(">") and len(plain) >= _SHORTEST_PIECE
+        asked = [
+            id for id, text in questions.items() if plain == text or (is_piece and plain in text)
         ]
-        return "\n".join(own).strip()[:MAX_ANSWER]
-
-    def rate_records(self) -> list[RateRecord]:
-        """Oldest first. A pasted line counts wherever it stands."""
-        pasted = [
-            RateRecord(rate, replay)
-            for line, replay in self._pasted()
-            if "verdict" not in line and (rate := _rate_after("rate", line))
-        ]
-        lines = [line for line in self._lines(5) if "interval" not in line]
-        typed = [rate for line in lines if (rate := _rate_after("rate", line))]
-        typed = typed or [rate for line in lines if (rate := _rate_after("^", line))]
-        return pasted or [RateRecord(rate, None) for rate in typed[-1:]]
-
-    def comparison_records(self) -> list[ComparisonRecord]:
-        pasted = [
-            record for line, replay in self._pasted() if (record := _comparison(line, replay))
-        ]
-        typed = _comparison("\n".join(self._lines(6)), None)
-        return pasted or ([typed] if typed else [])
-
-    def _lines(self, number: int) -> list[str]:
-        return [_plain(line) for line in self._sections.get(number, [])]
-
-    def _pasted(self) -> list[tuple[str, Replay]]:
-        lines = [line for number in self._sections for line in self._lines(number)]
-        return [
-            (line[: found.start()], Replay(int(found[1]), int(found[2]), found[3]))
-            for line in lines
-            if (found := _REPLAY.search(line))
-        ]
+        if asked:
+            current = current if current in asked else asked[0]
+            answers.setdefault(current, [])
+        else:
+            answers[current].append(line)
+    return answers
 
 
 def _plain(line: str) -> str:
-    return " ".join(re.sub(r"[*_`\\]", "", line[:MAX_LINE]).lower().split())
+    """A line without its Markdown, case or spacing."""
+    return " ".join(re.sub(r"[*_`\\]", "", line).lstrip("#> \t").lower().split())
 
 
-def _comparison(text: str, replay: Replay | None) -> ComparisonRecord | None:
-    before, after = _rate_after("before", text), _rate_after("after", text)
-    if not (before and after) and (
-        moves := re.findall(r"([\d.,/]{1,15} ?%?) ?(?:to|->|→) ?([\d.,/]{1,15} ?%?)", text)
-    ):
-        before, after = (_rate_after("^", rate) for rate in moves[-1])
-    verdicts = _VERDICT.findall(text) or re.findall(rf"\b{_VERDICTS}\b", text)[:1]
-    if not (before and after and verdicts):
-        return None
-    return ComparisonRecord(
-        before, after, "cannot-tell" if verdicts[-1].startswith("can") else verdicts[-1], replay
+def _comparison(found: re.Match[str]) -> PastedComparison:
+    return PastedComparison(
+        Rates(float(found["before"]) / 100, float(found["after"]) / 100),
+        found["verdict"].lower(),
+        int(found["seed"]),
+        int(found["repeats"]),
+        found["cases"].lower(),
+        found["release"],
     )
-
-
-def _rate_after(label: str, text: str) -> Rate | None:
-    """The last rate that follows the label. A bare count, as in "12 cases", is not one."""
-    found = None
-    for labelled in re.finditer(label, text):
-        rest = text[labelled.end() : labelled.end() + 120].partition("\n")[0]
-        for match in re.finditer(rf"(?<![\d.,-]){_RATE}(?!\d)", rest):
-            if rate := _rate_of(
-                match, is_alone=not re.search(r"[a-z\d]", rest.replace(match[0], ""))
-            ):
-                found = rate
-                break
-    return found
-
-
-def _rate_of(match: re.Match[str], is_alone: bool) -> Rate | None:
-    if match["total"]:
-        passed, total = int(match["passed"]), int(match["total"])
-        return Rate(passed / total, 0, total) if 0 < total >= passed else None
-    number = match["number"].replace(",", ".")
-    value, decimals = float(number), len(number.partition(".")[2])
-    if not (match["percent"] or decimals or is_alone) or value > 100:
-        return None
-    scale = 100 if match["percent"] or value > 1 else 1
-    return Rate(value / scale, 0.5 * 10**-decimals / scale)

@@ -2,25 +2,38 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from cilab import files, lab
+from cilab import __version__, files, lab
+from cilab.course.settings import Course
+from cilab.course.variants import Variant, parse_record, variant_of
 from cilab.drills import SUPPORTING_FOLDERS, is_supporting_file
 from cilab.errors import LabError
 from cilab.git import ask_git, git_bytes
+from cilab.release import is_same_rubric
 
 MAX_FILE_BYTES, MAX_TOTAL_BYTES, MAX_FILES = files.MB, 10 * files.MB, 500
 MAX_TREE_ENTRIES = 100_000
-LAB_DEPTH = 4
 
-_NAMED = (lab.SUMMARISER, lab.FINDINGS, lab.CASES, lab.BASELINE, lab.MY_CHECKS)
+_NAMED = (
+    lab.VARIANT,
+    lab.SUMMARISER,
+    lab.FINDINGS,
+    lab.CASES,
+    lab.BASELINE,
+    lab.MY_CHECKS,
+    lab.MY_RUNNER,
+)
 _WORK = re.compile(r"tests/test_[^/]*\.py|(?:hello_app|samples)/.+|\.github/workflows/[^/]+\.ya?ml")
 # Reading a stranger's repo must never make git fetch, which its config could turn into a command.
 _OFFLINE = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1"}
+
+
+class OtherLab(LabError):
+    """The work was begun on another release or edition, so this one must not mark it."""
 
 
 class Submission(msgspec.Struct, kw_only=True):
@@ -35,6 +48,40 @@ class Submission(msgspec.Struct, kw_only=True):
         """The files that the exercises are about, without those that only support a workflow."""
         return {k: v for k, v in self.files.items() if k in _NAMED or _WORK.fullmatch(k)}
 
+    def has(self, name: str) -> bool:
+        return name in self.files or name in self.unread
+
+    def either_spelling(self, workflow: str) -> str:
+        """GitHub reads .yaml as it does .yml."""
+        longer = workflow.replace(".yml", ".yaml")
+        return longer if self.has(longer) and not self.has(workflow) else workflow
+
+    def variant(self, course: Course) -> Variant:
+        """The variant that this work says it is."""
+        if not self.has(lab.VARIANT):
+            raise OtherLab(
+                f"This work has no {lab.VARIANT}, so it was begun on cilab 0.1.0 (commit 53034b1). "
+                "Mark it with that release. If the file was deleted, restore it from git."
+            )
+        record = parse_record(self.text(lab.VARIANT))
+        if record.edition != course.edition:
+            raise OtherLab(
+                f'This work is from the edition "{record.edition}", and this course is '
+                f'"{course.edition}". Mark it with cilab {record.release} and that edition\'s course file.'
+            )
+        variant = variant_of(record.edition, record.name)
+        if not is_same_rubric(record.release):
+            raise OtherLab(
+                f"This work was begun on cilab {record.release}, and this is {__version__}. "
+                "Mark it with that release."
+            )
+        if record.digest != variant.record().digest:
+            raise OtherLab(
+                f"This toolkit does not give the variant that {lab.VARIANT} records. Restore that "
+                f"file from git, or mark the work with the cilab {record.release} that it was begun on."
+            )
+        return variant
+
     def text(self, name: str) -> str:
         if name not in self.files:
             raise LabError(f"{name} {self.unread.get(name, 'is missing')}.")
@@ -48,40 +95,14 @@ class _Entry(msgspec.Struct):
 
 
 def default_branch(root: Path) -> str:
-    head = (
-        ask_git(root, "symbolic-ref", "refs/remotes/origin/HEAD")
-        if (root / ".git").exists()
-        else ""
-    )
+    if not (root / ".git").exists():
+        return "main"
+    head = ask_git(root, "symbolic-ref", "refs/remotes/origin/HEAD")
     return head.removeprefix("refs/remotes/origin/") or "main"
 
 
-def locate_lab(folder: Path) -> tuple[Path, Path]:
-    """The lab in, above or below a folder, and the folder that holds its workflows."""
-    folder = folder.resolve()
-    if not folder.is_dir():
-        raise LabError(f"{folder} is not a folder. Name the folder of a lab.")
-    if not lab.is_lab(folder):
-        for depth in range(1, LAB_DEPTH + 1):
-            below = [
-                path
-                for path in sorted(folder.glob("*/" * depth))
-                if path.resolve() == path and lab.is_lab(path)
-            ]
-            if below[1:]:
-                raise LabError(f"{folder} holds several labs. Name one, such as {below[0]}.")
-            if below:
-                own_repo = (below[0] / lab.WORKFLOWS).is_dir()
-                return below[0], below[0] if own_repo else lab.repo_root(below[0]) or folder
-    found = lab.find_lab(folder)
-    if found is None:
-        raise LabError(
-            f"{folder} holds no lab: there is no {lab.SUMMARISER} or {lab.FINDINGS} in it."
-        )
-    return found, lab.workflows_root(found)
-
-
 def from_folder(home: Path, root: Path) -> Submission:
+    """The work as it is on disk, committed or not."""
     paths = [*(home / name for name in _NAMED), *home.iterdir()]
     for name in (lab.WORKFLOWS, "hello_app", *SUPPORTING_FOLDERS):
         top = (root if name.startswith(".github/") else home) / name
@@ -160,55 +181,36 @@ def from_commit(repo: Path, revision: str, prefix: str | None = None) -> Submiss
 
 
 def _lab_prefix(entries: dict[str, _Entry]) -> str:
-    marks = [
-        path.removesuffix(name)
-        for path in entries
-        for name in _NAMED
-        if f"/{path}".endswith(f"/{name}")
-    ]
-    labs = sorted(
-        [prefix for prefix, count in Counter(marks).items() if count >= 2],
-        key=lambda prefix: (prefix.count("/"), prefix),
-    )
-    if not labs or not re.fullmatch(r"(?:\w[\w .-]*/)*", labs[0]):
+    prefix = lab.prefix_among(entries)
+    if prefix is None or not re.fullmatch(r"(?:\w[\w .-]*/)*", prefix):
         raise LabError(
             f"The repo holds no lab: there is no {lab.SUMMARISER} beside a {lab.FINDINGS}."
         )
-    return labs[0]
+    return prefix
+
+
+def _name_in_lab(path: str, prefix: str) -> str:
+    """Empty for a file that the grader does not take."""
+    if not path.startswith((".github/", prefix)):
+        return ""
+    name = path if path.startswith(".github/") else path.removeprefix(prefix)
+    if {"..", "__pycache__"} & set(PurePosixPath(name).parts) or not name.isprintable():
+        return ""
+    return name if name in _NAMED or _WORK.fullmatch(name) or is_supporting_file(name) else ""
+
+
+def _most_needed_first(name: str) -> tuple[bool, bool, bool, str]:
+    """So that a pile of samples cannot crowd out the files that the exercises name."""
+    return name not in _NAMED, "workflows/" not in name, name.startswith("samples/"), name
 
 
 def _gather(
     entries: dict[str, _Entry], prefix: str, read: Callable[[list[str]], list[bytes]]
 ) -> Submission:
-    wanted = {}
-    for path, entry in entries.items():
-        name = (
-            path
-            if path.startswith(".github/")
-            else path.removeprefix(prefix)
-            if path.startswith(prefix)
-            else ""
-        )
-        parts = PurePosixPath(name).parts
-        if (
-            (name in _NAMED or _WORK.fullmatch(name) or is_supporting_file(name))
-            and not {"..", "__pycache__"} & set(parts)
-            and name.isprintable()
-        ):
-            wanted[name] = entry
-
+    wanted = {name: one for path, one in entries.items() if (name := _name_in_lab(path, prefix))}
     work, total = Submission(prefix=prefix), 0
     handles: dict[str, str] = {}
-    # The files that exercises name come first, so that a pile of samples cannot crowd them out.
-    for name in sorted(
-        wanted,
-        key=lambda name: (
-            name not in _NAMED,
-            name.startswith("samples/"),
-            "workflows/" not in name,
-            name,
-        ),
-    ):
+    for name in sorted(wanted, key=_most_needed_first):
         entry = wanted[name]
         if entry.is_link:
             work.unread[name] = "is a symbolic link, which the grader does not follow"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from cilab import cli
-from cilab.grading.starter import starter_files
+from cilab.course.starter import starter_files
 from cilab.models import context, hosted
 from instructor.answers import write_lab
 

@@ -258,4 +258,7 @@ def test_async_trials_can_share_a_semaphore(cilab, project):
 @pytest.mark.parametrize("name", ["summarise.py", "../summarise.py", "{lab}/summarise.py"])
 def test_the_summariser_is_known_by_any_of_its_names(lab, cilab, monkeypatch, name):
     monkeypatch.chdir("samples")
-    assert "For findings.md" in cilab("eval", "--target", f"{name.format(lab=lab)}:summarise").out
+    assert (
+        "For findings.md"
+        in cilab("compare", "--repeats", 2, "--target", f"{name.format(lab=lab)}:summarise").out
+    )

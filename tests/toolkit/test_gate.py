@@ -6,7 +6,7 @@ import pytest
 from cilab.experiments.fingerprints import source_digests
 from cilab.experiments.regressions import regressions
 from cilab.experiments.results import Counts
-from instructor.answers import solution, write_lab
+from instructor.answers import write_lab
 
 from .servers import completion
 
@@ -34,15 +34,11 @@ def gated(cilab, project):
     )
 
 
-def test_the_shipped_baselines_reproduce_exactly(lab, cilab):
-    for files in ({}, solution()):
-        write_lab(lab, files)
-        done = cilab("gate")
-        stored = json.loads(BASELINE.read_text())["cases"]
-        assert done.code == 0
-        assert [case["passed"] for case in done.data["cases"]] == [
-            case["passed"] for case in stored
-        ]
+def test_the_shipped_baseline_reproduces_exactly(lab, cilab):
+    done = cilab("gate")
+    stored = json.loads(BASELINE.read_text())["cases"]
+    assert done.code == 0
+    assert [case["passed"] for case in done.data["cases"]] == [case["passed"] for case in stored]
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ RENAME = "diff --git a/a.py b/b.py\nsimilarity index 100%\nrename from a.py\nren
 
 @pytest.fixture
 def review(tmp_path, model, monkeypatch, capsys):
-    from cilab.grading.starter import starter_files
+    from cilab.course.starter import starter_files
 
     Path("review_diff.py").write_text(starter_files()["review_diff.py"])
     model.answers = [findings()]

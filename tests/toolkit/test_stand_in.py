@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
+from cilab.course.starter import starter_files
 from cilab.experiments.cases import parse_cases
 from cilab.grading import replay
-from cilab.grading.starter import starter_files
 from cilab.models.stand_in import NO_STORY, can_write, write_summary
 from cilab.prompts import prompt_in
 from hello_app import create_app
@@ -23,8 +23,8 @@ def rate(prompt):
 
 
 def failures(prompt):
-    answers = [one for case in CASES for one in replay.summaries(case, prompt, 3, 30)]
-    return [check for score in replay.score(answers, prompt, None) for check in score.failures]
+    answers = [(case, one) for case in CASES for one in replay.summaries(case, prompt, 3, 30)]
+    return [check for score in replay.score(answers, prompt, None) for check in score]
 
 
 def test_the_starter_is_middling_and_the_best_prompt_is_not_perfect():

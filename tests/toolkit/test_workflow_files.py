@@ -1,8 +1,8 @@
 import pytest
 
+from cilab.course.starter import starter_files
 from cilab.drills.workflows import parse_workflow
 from cilab.errors import LabError
-from cilab.grading.starter import starter_files
 
 JOBS = "\njobs: {a: {runs-on: ubuntu-latest, steps: [{run: x}]}}"
 

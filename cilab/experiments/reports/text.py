@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from cilab import __version__
 from cilab.escaping import one_line, percent, plural
 from cilab.experiments.reports.examples import ERROR, Example, examples_by_case, showing_the_change
 from cilab.experiments.results import CaseResult, Counts, Results
@@ -198,18 +199,11 @@ def gate_remarks(decision: "Decision") -> list[str]:
     return [*remarks, reach]
 
 
-def _replay_note(results: Results) -> str:
-    plan = results.experiment.plan
-    return f"[seed {plan.seed}, repeats {plan.repeats}, cases {plan.cases_digest}]"
-
-
-def eval_record(results: Results) -> str:
-    """The line that a student pastes into findings.md, and the grader replays."""
-    return f"Rate {rate(results.counts)} {_replay_note(results)}"
-
-
 def comparison_record(comparison: "Comparison") -> str:
+    """The line that a student pastes into findings.md, and the grader replays."""
+    before, after = comparison.before.counts.rate, comparison.after.counts.rate
+    plan = comparison.after.experiment.plan
     return (
-        f"Before {percent(comparison.before.counts.rate)}, after {percent(comparison.after.counts.rate)}, "
-        f"verdict {comparison.verdict.name} {_replay_note(comparison.after)}"
+        f"Before {percent(before)}, after {percent(after)}, verdict {comparison.verdict.name} "
+        f"[seed {plan.seed}, repeats {plan.repeats}, cases {plan.cases_digest}, cilab {__version__}]"
     )

@@ -1,4 +1,4 @@
-"""Runs a student's own checks on given outputs. Everything else is scored outside."""
+"""Finds a student's own checks as cilab eval does, and runs them on given outputs."""
 
 import os
 import sys
@@ -8,34 +8,33 @@ from typing import Any
 import msgspec
 
 from cilab.errors import LabError
-from cilab.experiments.user_code import public_functions, run_check
+from cilab.experiments.suite import load_checks
+from cilab.experiments.user_code import run_check
 from cilab.lab import MY_CHECKS
 from cilab.sandbox.serving import lay_out
+
+Call = tuple[str, str, Any]  # check, output, value
 
 
 class Request(msgspec.Struct):
     files: dict[str, bytes]
-    calls: list[tuple[str, str, Any]]  # check, output, value
+    calls: list[Call]
 
 
-class Outcome(msgspec.Struct, array_like=True):
-    reason: str | None = None
-    error: str | None = None
+class Reply(msgspec.Struct):
+    names: list[str] = []
+    reasons: list[str | None] = []  # one for each call
+    error: str = ""
 
 
-def answer(request: Request) -> list[Outcome]:
+def answer(request: Request) -> Reply:
     lay_out(Path(), request.files)
     sys.path.insert(0, os.getcwd())
     try:
-        checks = public_functions(Path(MY_CHECKS))
+        checks = load_checks(Path(MY_CHECKS))
+        for name in {name for name, _, _ in request.calls} - checks.keys():
+            raise LabError(f"{MY_CHECKS} has no check called {name}.")
+        reasons = [run_check(name, checks[name], *given) for name, *given in request.calls]
     except LabError as error:
-        return [Outcome(error=str(error))] * len(request.calls)
-    outcomes = []
-    for name, output, value in request.calls:
-        try:
-            if name not in checks:
-                raise LabError(f"{MY_CHECKS} has no check called {name}")
-            outcomes.append(Outcome(run_check(name, checks[name], output, value)))
-        except LabError as error:
-            outcomes.append(Outcome(error=str(error)[:300]))
-    return outcomes
+        return Reply(error=str(error)[:500])
+    return Reply(list(checks), reasons)

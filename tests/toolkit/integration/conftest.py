@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
+from cilab.exercises import load_rubric
 from cilab.grading.evidence import Evidence
-from cilab.grading.grader import grade
+from cilab.grading.scheduler import grade
 from cilab.grading.submission import from_folder
 from cilab.sandbox import running as sandbox
 from instructor.answers import write_lab
@@ -48,10 +49,11 @@ def mark(tmp_path_factory):
     """Marks a lab's files. Drills of workflows that have been seen before are not run again."""
     cache = tmp_path_factory.mktemp("drills")
 
-    def run(lab, *exercises):
+    def run(lab, *exercises, evidence=None):
         folder = write_lab(tmp_path_factory.mktemp("lab"), lab)
+        runs = evidence or Evidence(gap="Offline.")
         return grade(
-            from_folder(folder, folder), lambda: Evidence(gap="Offline."), *exercises, cache=cache
+            from_folder(folder, folder), load_rubric(), lambda: runs, only=exercises, cache=cache
         )
 
     return run

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from cilab.cohort import marking
+from cilab.course.starter import starter_files
 from cilab.github import GitHub
 from cilab.grading import evidence
-from cilab.grading.starter import starter_files
 from instructor.demo import commit_lab, enrol, write_roster
 from instructor.made_up_github import TOKEN, Repo
 

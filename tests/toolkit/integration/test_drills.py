@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from cilab.grading.exercises import LYING_CI, LYING_REVIEW
+from cilab.lab import LYING_CI, LYING_REVIEW
 from cilab.sandbox import running as sandbox
 
 from .conftest import publish, shell

@@ -3,8 +3,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
 from cilab.grading.exercises import EXERCISES, MY_CI
+
 from instructor.answers import solution, swap, write_lab
 
 from .conftest import publish, shell

@@ -3,9 +3,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-
 from cilab.grading.exercises import EXERCISES, ITEMS, LYING_CI, MACHINE, MY_CI
-from cilab.grading.starter import starter_files
+
+from cilab.course.starter import starter_files
 from instructor import answers
 from instructor.answers import put, solution, swap, write_lab
 

@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
-
 from cilab.grading.exercises import EXERCISES, LYING_CI, LYING_REVIEW, MY_CI
-from cilab.grading.starter import starter_files
+
+from cilab.course.starter import starter_files
 from cilab.prompts import prompt_in, with_prompt
 from instructor.answers import solution
 

@@ -11,8 +11,8 @@ from random import Random
 
 import pytest
 
+from cilab.course.starter import starter_files
 from cilab.experiments.baseline import load_baseline
-from cilab.grading.starter import starter_files
 from instructor.demo import enrol, write_roster
 
 from .conftest import shell

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import psutil
 import pytest
-
 from cilab.grading.exercises import EXERCISES
+
 from cilab.grading.submission import from_commit, from_folder
 from cilab.release import PACKAGE
 from cilab.sandbox import running as sandbox

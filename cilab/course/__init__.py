@@ -1,0 +1,1 @@
+"""What students are given: the course's settings, the starter, their variants and their copies."""
