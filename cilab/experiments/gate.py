@@ -62,7 +62,9 @@ def check(baseline: Baseline, path: Path, results: Results, root: Path) -> Decis
     held = _common(shared.held, results)
     problems = [f"{change}; {_TO_ACCEPT}" for change in shared.lost]
     notes = _model_change(baseline, results)
-    notes += [f"{added}, not held until cilab gate --update" for added in shared.added]
+    if shared.added and not shared.lost:
+        notes.append(f"the baselined cases and checks alone score {percent(held.now.rate)}")
+    notes += [f"{added}; cilab gate --update adds it to the baseline" for added in shared.added]
 
     if too_many := _too_many_errors(results, baseline.max_error_rate):
         problems.append(too_many)
@@ -70,8 +72,6 @@ def check(baseline: Baseline, path: Path, results: Results, root: Path) -> Decis
         problems.append(_under_the_floor(held, baseline))
     problems += held.regressions + list(_never_passing(shared, results).values())
     problems += _broken_limits(baseline, results, root)
-    if shared.added and not shared.lost:
-        notes.append(f"the baselined cases and checks alone score {percent(held.now.rate)}")
 
     decision = Decision(
         baseline=baseline,

@@ -196,7 +196,7 @@ def gate_remarks(decision: "Decision") -> list[str]:
     else:
         fall = plural(round(decision.could_catch * 100), "point")
         reach = f"This run would catch a fall of {fall}, 19 times in 20."
-    return [*remarks, reach]
+    return [reach, *remarks]
 
 
 def comparison_record(comparison: "Comparison") -> str:
