@@ -55,7 +55,9 @@ def run_and_exit(command: Callable[[], int | None]) -> NoReturn:
     from cilab.experiments import guard
 
     guard.keep_track_of_children()
-    guard.end_with(exit_code_of(command))
+    with guard.exit_as_error():  # a thread of the target's may call it at any moment
+        code = exit_code_of(command)
+    guard.end_with(code)
 
 
 def _dispatch(arguments: Sequence[str]) -> int:

@@ -19,21 +19,21 @@ _PR_SET_CHILD_SUBREAPER = 36
 @contextmanager
 def guarded() -> Iterator[None]:
     """Goes around anything that runs a user's code."""
-    with watching(), _exit_as_error(), _streams_restored():
+    with watching(), exit_as_error(), _streams_restored():
         yield
 
 
 @contextmanager
-def _exit_as_error() -> Iterator[None]:
-    """os._exit(0) would end the whole run, and end it green."""
+def exit_as_error() -> Iterator[None]:
+    """Make os._exit raise SystemExit. Left alone, it would end the whole run, and end it green."""
     real_exit, process = os._exit, os.getpid()
 
-    def exit_as_error(status: int) -> NoReturn:
+    def raise_instead(status: int) -> NoReturn:
         if os.getpid() != process:
             real_exit(status)
         sys.exit(status)
 
-    os._exit = exit_as_error
+    os._exit = raise_instead
     try:
         yield
     finally:

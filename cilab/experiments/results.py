@@ -56,8 +56,8 @@ class CaseResult(Counts, gc=False):
     @property
     def commonest_failure(self) -> str:
         """A reason given by the check that failed most often."""
-        failures = [(-n, check, why) for check, (n, why) in (self.problems or {}).items() if check]
-        return min(failures)[2] if failures else ""
+        failures = [seen for check, seen in (self.problems or {}).items() if check]
+        return max(failures, key=lambda seen: seen[0])[1] if failures else ""
 
     @property
     def error(self) -> str:

@@ -60,6 +60,11 @@ def lab(tmp_path, monkeypatch):
     return folder
 
 
+def replace_in(name, old, new):
+    assert old in Path(name).read_text()
+    Path(name).write_text(Path(name).read_text().replace(old, new))
+
+
 @dataclass
 class Done:
     code: int

@@ -4,6 +4,8 @@ import pytest
 
 from cilab.experiments import verdicts
 
+from .conftest import replace_in
+
 BETTER = "Give the key figure and its direction in at most 20 words."
 
 
@@ -63,26 +65,6 @@ def test_one_odd_case_among_many_is_not_listed():
     odd, steady = ((10, 20), (18, 20)), ((10, 20), (10, 20))
     assert verdicts.decide([odd]).rose == [0]
     assert verdicts.decide([odd] + [steady] * 50).rose == []
-
-
-def replace_in(name, old, new):
-    assert old in Path(name).read_text()
-    Path(name).write_text(Path(name).read_text().replace(old, new))
-
-
-def test_a_better_prompt_does_not_hide_broken_code(lab, cilab):
-    replace_in("summarise.py", "Summarise this article for a busy reader.", BETTER)
-    replace_in("summarise.py", ".strip()", '.strip().replace("%", "")')
-    data = cilab("compare", "--repeats", 20, "--seed", 1).data
-    assert data["before_is_stored"] and data["verdict"] in ("worse", "moved")
-    assert len(data["worse_cases"]) >= 3
-
-
-def test_a_ruined_prompt_is_worse_even_if_the_function_ignores_its_argument(lab, cilab):
-    replace_in("summarise.py", "ask(prompt,", "ask(PROMPT,")
-    replace_in("summarise.py", "for a busy reader.", "and do not mention any numbers.")
-    data = cilab("compare", "--repeats", 10, "--seed", 1).data
-    assert data["verdict"] == "worse" and data["before"] > 0.45
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from .conftest import replace_in
+
 RELEASE = Path(__file__).parent / "released" / "0.1.0"
 
 
@@ -16,10 +18,6 @@ def old_project(isolated):
     shutil.copytree(RELEASE / "project", ".", dirs_exist_ok=True)
     Path(".cilab").mkdir()
     Path("experiments").rename(".cilab/experiments")
-
-
-def replace_in(name, old, new):
-    Path(name).write_text(Path(name).read_text().replace(old, new))
 
 
 def test_a_whole_experiment_opens(cilab):

@@ -50,7 +50,7 @@ def _note(trial: Trial, examples: Examples, out_of: int) -> None:
 def failures_in(examples: Examples) -> list[Example]:
     """Commonest first. An error is not a failure."""
     failures = [one for one in examples.values() if one.check not in (PASSED, ERROR)]
-    return sorted(failures, key=lambda one: (-one.times, one.check))
+    return sorted(failures, key=lambda one: -one.times)
 
 
 def showing_the_change(
