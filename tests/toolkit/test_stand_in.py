@@ -68,7 +68,7 @@ def test_it_varies_its_words_and_knows_which_summaries_it_can_write(article):
 
 
 def test_eval_and_compare_say_what_it_understood(lab, cilab):
-    nothing = "none of its four instructions (see summarise.py)"
+    nothing = "none of its four instructions"
     assert f"The stand-in understood: {nothing}.\n" in cilab("eval").out
     compared = cilab("compare", "--after-prompt", GOOD_PROMPT, "--repeats", 2).out
     assert (

@@ -50,7 +50,7 @@ _LEADS_INTO_A_VERB = any_of(
 _NOT_A_SUBJECT = pattern(
     rf"(?:{_LEADS_INTO_A_VERB},?|n['’]t)$",
     r"ly$(?<!supply)(?<!family)(?<!july)(?<!italy)",  # an adverb
-    r"^(?:its|their) ",
+    r"^(?:its|their|since) |^(?:i|we|you)$",
     any_of("see, sees, saw, seen, want, wants"),  # "saw its grant increased to £5m"
 )
 
@@ -74,7 +74,10 @@ _NOT_THE_NEWS = pattern(
 )
 _RELATIVE_CLAUSE = re.compile(r", (?:which|who|whose|where)\b[^,]*$")
 _DASH = re.compile("—| [-–] ")
-_DANGLING = pattern(any_of("a, an, the, in, of, to, and, or, that, said, came, comes, seen") + "$")
+_DANGLING = pattern(
+    any_of("a, an, the, in, of, to, and, or, that, said, came, comes, seen, is, was, will, would")
+    + "$"
+)
 _AN_AFTERTHOUGHT = pattern(
     any_of(
         "the, a, an, its, their, which, who, while, but, and, or, with, as, after, because, due, "

@@ -76,7 +76,8 @@ _SECOND_VERB = any_of(
 CLAUSE_END = pattern(
     r",(?! ?\d)(?! (?:to|from) \W?\d)",  # but not in "1,200" or "by 5%, to 80"
     r"[;:](?!\d)| ?—| [-–]{1,2} ",
-    " " + any_of("while, whilst, whereas, but, although, though, according to, even as, led by"),
+    r"(?: even)? " + any_of("while, whilst, whereas, but, although, though"),
+    " " + any_of("according to, even as, led by"),
     rf" and(?= (?:(?!that |which |who )[^\s,]+ ){{0,4}}?{_SECOND_VERB})",
 )
 _WHO_SAID_SO = pattern(

@@ -13,7 +13,7 @@ CHECKS_ON_READING = ("figure", "direction", "mentions")
 def understood(prompt: str) -> str:
     """The instructions that the stand-in finds in a prompt, as part of a sentence."""
     found = read_instructions(prompt).in_words()
-    return ", ".join(found) or "none of its four instructions (see summarise.py)"
+    return ", ".join(found) or "none of its four instructions"
 
 
 def misreading(article: str, checks: dict[str, object]) -> str | None:
