@@ -4,12 +4,19 @@ from cilab.checks import movement as words
 from cilab.checks.figures import Figure
 from cilab.checks.movement import DOWN, FLAT, MOVES, UP
 from cilab.checks.tokens import ends_sentence, token_at
+from cilab.checks.units import NUMBER_WORDS
 
 REACH = 40  # tokens; every search stops here, which keeps a long output linear
 DENIED = "denied"  # "did not rise" rules one direction out without giving another
 
 # The words of which move_at may have something to say.
 TELLING = MOVES.keys() | words.CHANGE | {"line", "par", "level", "high", "low", "back", "off"}
+_NO_OBJECT = words.LINKS.union(
+    words.HEDGES - {"the", "a", "an"},
+    words.CAUSE_MARKERS,
+    NUMBER_WORDS,
+    words.split("in for next this last again eur usd gbp"),
+)
 
 
 def word_before(tokens: list[str], figure: Figure) -> tuple[int, str]:
@@ -42,6 +49,8 @@ def move_at(tokens: list[str], index: int) -> str | None:
         return None
     if is_negated(tokens, index):
         return FLAT if _denies_both_ways(tokens, index) else DENIED
+    if index and tokens[index - 1] == "negative":  # "negative growth"
+        return DOWN
     return as_measured(tokens, index, MOVES[tokens[index]])
 
 
@@ -130,6 +139,20 @@ def is_background(tokens: list[str], index: int) -> bool:
         if tokens[at] in (",", ":", "—") or ends_clause(tokens, at):
             break
     return False
+
+
+def starts_a_consequence(tokens: list[str], index: int) -> bool:
+    """Whether the sentence turns here to an aim or an effect: "to boost sales", ", lifting hopes"."""
+    token, before = tokens[index], token_at(tokens, index - 1)
+    if token in MOVES:
+        is_a_verb_form = before == "to" or (before == "," and token.endswith("ing"))
+        return is_a_verb_form and _has_an_object(tokens, index)
+    return before == "," and token in ("signalling", "signaling", "prompting", "sparking", "ending")
+
+
+def _has_an_object(tokens: list[str], index: int) -> bool:
+    after = token_at(tokens, index + 1)
+    return after.isalpha() and after not in _NO_OBJECT and not after.endswith("ly")
 
 
 def describes_the_subject(tokens: list[str], index: int) -> bool:

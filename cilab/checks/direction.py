@@ -20,6 +20,7 @@ from cilab.checks.clauses import (
     is_background,
     is_negated,
     move_at,
+    starts_a_consequence,
     word_before,
 )
 from cilab.checks.figures import Figure, Reading
@@ -119,6 +120,8 @@ def _later_in_clause(reading: Reading, figure: Figure) -> str | None:
     tokens = reading.tokens
     for index in range(figure.end, min(figure.end + REACH, len(tokens))):
         token = tokens[index]
+        if starts_a_consequence(tokens, index):
+            return None
         if token in TELLING:
             opens_phrase = tokens[index - 1] in (",", "(") and not token.endswith("ing")
             found = move_at(tokens, index)
@@ -229,6 +232,10 @@ def _earlier_move(tokens: list[str], figure: Figure) -> int | None:
         if token in TELLING:
             if move_at(tokens, index) and not _is_about_something_else(tokens, index, figure):
                 return index
+        elif (
+            token in words.SAVING
+        ):  # in "boosted output and saved £5m", the boost is not the figure's
+            return None
         elif token == "and":
             # "Sales rose 5% and profit 8%" shares its verb; "and profit was 8%" has its own.
             rest = tokens[index : figure.start]

@@ -25,15 +25,16 @@ from cilab.checks.movement import DOWN, FLAT, UP
 from cilab.checks.tokens import ends_sentence, token_at
 
 _VERBS = words.by_direction(
-    words.inflected("outpace outstrip exceed surpass top mount bounce") | {"beat"},
-    words.inflected("save avoid destroy knock trail prevent remove scrap eat wipe")
-    | words.split("savings ate off"),
+    words.inflected("outpace outstrip exceed surpass top mount bounce cross") | {"beat"},
+    words.inflected("avoid destroy knock trail miss lag prevent remove scrap eat wipe")
+    | words.SAVING
+    | words.split("ate off"),
 )
 _AFTER_A_FIGURE = words.by_direction(
-    words.split("new extra additional faster heavier"),
+    words.split("new extra additional faster heavier more onto"),
     words.split(
         "off saving savings saved hit bite blow dent shortfall layoffs redundancies losses "
-        "discount red go crash collapse sell"
+        "less discount red go crash collapse sell"
     ),
 )
 _EXTREMES = words.by_direction(
@@ -44,6 +45,10 @@ _COMPARATIVES = words.by_direction(
     words.split("more larger bigger greater longer stronger above ahead wider"),
     words.split("less smaller shorter weaker below behind narrower"),
 )
+_UNCHANGED = (
+    words.inflected("keep maintain retain stay match pause continue")
+    | words.split("kept held still equal untouched frozen")
+) - {"continuing", "match"}
 _THEN = words.split("previously earlier ago last before prior previous formerly instead originally")
 _NOW = words.split("now today currently")
 
@@ -80,7 +85,10 @@ def _word_beside(reading: Reading, figure: Figure) -> str | None:
             if token not in vocabulary or (token == "new" and (link or index > figure.end)):
                 continue
             # "Topped $5m" gives a level; "topped last year by 9%" gives a rise.
-            if token.startswith(("top", "exceed", "surpass", "beat")) and link != "by":
+            if (
+                token.startswith(("top", "exceed", "surpass", "beat", "cross", "miss"))
+                and link != "by"
+            ):
                 continue
             return DENIED if is_negated(tokens, min(index, figure.start)) else vocabulary[token]
     return None
@@ -117,7 +125,7 @@ def _signed_change(reading: Reading, figure: Figure) -> str | None:
 
 
 def _in_its_sentence(reading: Reading, figure: Figure) -> str | None:
-    """As in "11%, the lowest on record", "$5m, smaller than before" and "the £2 fare will stay"."""
+    """As in "11%, the lowest on record" and "$5m, smaller than before"."""
     tokens = reading.tokens
     sentence = _sentence_at(tokens, figure.start)
     for index in sorted(sentence, key=lambda index: abs(index - figure.start)):
@@ -130,16 +138,25 @@ def _in_its_sentence(reading: Reading, figure: Figure) -> str | None:
         is_a_hedge = 0 < figure.start - index <= 2 and after[:1] != [","]  # "more than 5%"
         if token in _COMPARATIVES and not is_a_hedge and {"than", "last", ","} & set(after):
             return _COMPARATIVES[token]
-        if index > figure.start and _is_left_alone(tokens, index):
-            return DENIED if is_negated(tokens, index) else FLAT
     return None
 
 
-def _is_left_alone(tokens: list[str], index: int) -> bool:
-    phrase = " ".join(tokens[index : index + 3])
-    return phrase.startswith(
-        ("stay", "remains in", "remain in", "remained in", "left alone", "untouched")
-    )
+def _left_alone(reading: Reading, figure: Figure) -> str | None:
+    """As in "residents will still pay £2" and "the £2 fare will stay", when nothing there moves."""
+    tokens = reading.tokens
+    sentence = _sentence_at(tokens, figure.start)
+    before = range(figure.start - 1, max(figure.start - 9, sentence.start - 1), -1)
+    after = range(figure.end, min(figure.end + 6, sentence.stop))
+    for indices in (before, after):
+        for index in takewhile(lambda at: not ends_clause(tokens, at), indices):
+            phrase = " ".join(tokens[index : index + 2])
+            is_another_story = tokens[index] == "as" or tokens[index] in words.SCENE_SETTERS
+            if is_another_story or move_at(tokens, index) in (UP, DOWN):
+                break
+            is_the_same = tokens[index] == "same" and index + 1 == figure.start
+            if tokens[index] in _UNCHANGED or is_the_same or phrase in ("in place", "left alone"):
+                return DENIED if is_negated(tokens, index) else FLAT
+    return None
 
 
 def _pushed_up(reading: Reading, figure: Figure) -> str | None:
@@ -225,6 +242,7 @@ _EVIDENCE = (
     _signed_change,
     _then_and_now,
     _in_its_sentence,
+    _left_alone,
     _labelled,
     _told_nearby,
     _pushed_up,

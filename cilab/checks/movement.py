@@ -29,7 +29,7 @@ JUDGEMENTS = by_direction(
 )
 BETTER_WHEN_LOWER = split(
     "loss losses deficit debt cost costs expenses wait waits waiting delays unemployment churn "
-    "complaints errors latency emissions deaths crime pollution congestion inflation"
+    "complaints errors latency emissions deaths crime pollution congestion inflation time times backlog"
 )
 
 # These may stand after their figure: "12% higher", "a 12% fall".
@@ -69,11 +69,11 @@ MOVES = (
             "shrink slip narrow ease lower weaken slow slash trim shed lose dive dwindle diminish "
             "retreat collapse sag soften shorten depreciate lessen erode crater downgrade wipe pare "
             "curb cool nosedive shave recede ebb wane deplete skid decelerate downsize curtail "
-            "dent squeeze drain eliminate depress dampen"
+            "dent squeeze drain eliminate depress dampen whittle"
         )
         | split(
             "fell fallen slid sank sunk shrank shrunk lost contracted crashed tanked axed axes axing "
-            "moderated downwards"
+            "moderated thinned downwards"
         ),
     )
     | {word: way for word, way in NOUNS_AND_COMPARATIVES.items() if word not in ONLY_AFTER_A_FIGURE}
@@ -96,8 +96,11 @@ STAYING = inflected("remain stay hold keep maintain match retain hover stick") |
     "held kept still"
 )
 # These say so only before "at": "left the rate at 4%".
-STAYING_AT = inflected("pause lock fix peg sustain continue") | split("left leaves pat consistent")
-CHANGE = inflected("change move budge") | {"movement", "difference"}
+STAYING_AT = inflected("pause lock fix peg sustain continue") | split(
+    "left leave leaves pat consistent"
+)
+SAVING = inflected("save") | {"savings"}
+CHANGE = inflected("change move budge shift") | {"movement", "difference"}
 TWO_WORD_MOVES = (
     {(verb, "back"): DOWN for verb in inflected("scale pull roll dial")}
     | {(verb, "back"): UP for verb in inflected("bounce roar") | {"sprang"}}

@@ -1,6 +1,7 @@
 """The `cilab` command. Each command is a module, imported only when it is used."""
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -72,6 +73,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
     if name not in COMMANDS:
         raise LabError(f'cilab has no command "{name}". {did_you_mean(name, COMMANDS)}')
     command = importlib.import_module(f"cilab.cli.{_MODULES.get(name, name)}")
+    gc.freeze()  # modules never become garbage, and searching them costs a tenth of a small run
     parser = Parser(prog=f"cilab {name}", description=COMMANDS[name])
     command.add_arguments(parser)
     return int(command.run(parser.options(arguments[1:])))
