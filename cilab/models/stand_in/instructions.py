@@ -121,12 +121,11 @@ _AN_ORDER = pattern(  # all that may stand before "omit", if it is to be an orde
 _BEFORE_A_BAN = pattern(rf"(?:{_GIVE}|{_FILLER}|[ ,/])*")
 _AFTER_A_BAN = pattern(rf"(?:{_CLOSING}|{_FILLER}|[ ,/])*")
 _IS_FORBIDDEN = pattern(  # after its topic: "numbers are not allowed"
-    r" ?(?:(?!not |never )\w+ ){0,4}?"
+    r" ?(?:(?:is|are|should|must|may|strictly|to|and|or|the|FIGURE|DIRECTION) ){0,5}"
     + any_of(
         "not allowed, not permitted, not wanted, not be included, not be mentioned, not be used, "
         "not be given, not be stated, not appear, never appear, forbidden, banned, prohibited, "
-        "be omitted, be left out, be removed, be excluded, be avoided, off limits, off-limits, "
-        "secret, hidden, to yourself"
+        "be omitted, be left out, be removed, be excluded, be avoided, off limits, off-limits"
     )
     + r"(?! unless| if| when| except)"
 )
@@ -218,6 +217,8 @@ def _plain_stance(before: str, after: str) -> int:
     """The stance of a mention with nothing negative before it."""
     if _IS_FORBIDDEN.match(after):
         return IGNORED if _INVENT.search(before) else BANNED
+    if re.search(r"\bkeep\b", before) and after.endswith(("secret", "hidden", "to yourself")):
+        return BANNED
     if re.match(r" (?:\w+ )?(?:not|never|optional|irrelevant|unimportant)\b", after):
         return ASKED_FOR if _is_harmed(after) or "not optional" in after else IGNORED
     if _SPOIL.search(before) or _SPOIL.match(after.strip()):
