@@ -48,7 +48,7 @@ _IF_LIKE_A_PASSWORD = [
     r"://([\w-]{16,200})@",
     rf"""\s(?:-u|--user)[ =]["']?[^\s:]{{0,100}}:{_WORD}""",
     rf"openssl{_LATER} -[kK] {_WORD}",
-    rf"""@[\w.-]{{1,100}}["'],{_STRING}\s*\)""",  # after an email address
+    rf"""@[\w-]{{1,60}}\.[a-z.]{{2,40}}["'],{_STRING}\s*\)""",  # after an email address
     rf"(?:connect|Connection|FTP|Client|bind|bind_s|begin)\((?:{_ARGUMENT}){{1,3}}{_STRING}\s*[,)]",
     r"(?:admin|root|neo4j) ?[/:] ?([\w!@#$%^&*]{6,})(?![\w/.-])",
 ]
