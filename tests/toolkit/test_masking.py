@@ -27,6 +27,7 @@ a.py          jwt.encode({"user": 1, "role": 2}, "§", algorithm="HS256")
 a.py          # the admin password is §
 a.py          connect("host=db user=me password=§ port=5432")
 a.py          client = Client("¤")
+a.py          review("¤")
 a.py          KEY = "¤"
 a.py          url = "https://example.com/v1?key=¤&alt=sse"
 a.py          headers = {"Authorization": "Bearer ¤"}

@@ -309,3 +309,11 @@ def test_an_all_clear_posted_with_another_token_is_replaced(review, model, comme
     assert review(DIFF, "--comment", "7").code == 2
     theirs, ours = comments.comments
     assert theirs["body"] == all_clear and "review failed" in ours["body"]
+
+
+def test_a_comment_that_cannot_be_edited_is_followed_by_a_new_one(review, comments):
+    comments.add("course-app[bot]", f"{MARKER}\nOld.")
+    usual = comments.answer
+    comments.answer = lambda request: (403, {}) if request.command == "PATCH" else usual(request)
+    assert review(DIFF, "--comment", "7").code == 0
+    assert "No findings" in comments.comments[1]["body"]

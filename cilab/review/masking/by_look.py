@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from cilab.review.masking.values import Span, is_random, is_strong_password, line_before
 
+CONTEXT = 40  # how many characters before a token can say what it is
+
 _KNOWN_SHAPES = re.compile(
     r"""(?:\b|(?<=\\n))(?:
         AQ\.[\w-]{30,} | AIza[\w-]{30,} | ya29\.[\w.-]{20,} | GOCSPX-[\w-]{20,}    # Google
@@ -24,11 +26,13 @@ _PRIVATE_KEY = re.compile(
 _KEY_LINE = re.compile(r"""(?m)(?:^|\\n)[ \t"'+]*+([A-Za-z0-9+/=]++)(?=["'\\]|$)""")
 
 _LONG_RUN = re.compile(r"(?:(?<=\\n)|(?<![\w+/\\]))[\w+/][\w+/-]{19,}+={0,2}", re.ASCII)
+_LONG_PART = re.compile(r"[^/]{20,}")
 _HEX = re.compile(r"(?i)(?:0x)?[0-9a-f]{32,}")
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _HASH_LENGTHS = (40, 64)  # git's commits, and most checksums
 _SAYS_PUBLIC = re.compile(
-    r"(?i)sha-?\d|\bsha\b|_sha|md5|hash|digest|checksum|integrity|\bh1:|commit|\brev|etag|ssh-\w+ "
+    r"(?i)sha-?\d|(?<![a-z])(?:sha|rev|revision|etag|commit)(?![a-z])"
+    r"|md5|hash|digest|checksum|integrity|\bh1:|ssh-\w+ "
 )
 _SAYS_SECRET = re.compile(
     r"(?i)key|secret|token|auth(?!or)|hmac|jwt|sign\b|login|client\(|cipher|appid|/bot\d"
@@ -46,25 +50,24 @@ def spans(text: str) -> Iterator[Span]:
         if is_strong_password(quoted[1]) and not _is_alphabet(quoted[1]):
             yield quoted.span(1)
     for word in _WORD_WITH_SYMBOL.finditer(text):
-        if is_strong_password(word[0]) and "://" not in line_before(word, 40):
+        if is_strong_password(word[0]) and "://" not in line_before(word, CONTEXT):
             yield word.span()
     for run in _LONG_RUN.finditer(text):
-        before = line_before(run, 40)
-        yield from _secrets_in_run(run, before)
+        yield from _secrets_in_run(run)
 
 
-def _secrets_in_run(run: re.Match[str], before: str) -> Iterator[Span]:
+def _secrets_in_run(run: re.Match[str]) -> Iterator[Span]:
     """A run may be one token with slashes in it, or a path of which one part is a token."""
-    if _is_token(run[0], before):
+    if _is_token(run[0], line_before(run, CONTEXT)):
         yield run.span()
     elif "/" in run[0]:
-        for part in re.finditer(r"[^/]{20,}", run[0]):
-            if _is_token(part[0], before + run[0][max(part.start() - 40, 0) : part.start()]):
-                yield run.start() + part.start(), run.start() + part.end()
+        for part in _LONG_PART.finditer(run.string, *run.span()):
+            if _is_token(part[0], line_before(part, CONTEXT)):
+                yield part.span()
 
 
 def _is_token(run: str, before: str) -> bool:
-    if _SAYS_PUBLIC.search(before[-40:]) or re.match(r"sha\d+-", run):
+    if _SAYS_PUBLIC.search(before) or re.match(r"sha\d+-", run):
         return False
     digits = _HEX.search(run) or _UUID.search(run)
     if not digits:
@@ -73,7 +76,7 @@ def _is_token(run: str, before: str) -> bool:
         return False
     # A commit, a checksum or an id looks just like a key, so only the words before it can tell.
     if len(digits[0]) in _HASH_LENGTHS or "-" in digits[0] or digits[0] != run:
-        return _SAYS_SECRET.search(before[-40:]) is not None and not before.endswith("@")
+        return _SAYS_SECRET.search(before) is not None and not before.endswith("@")
     return True
 
 
