@@ -9,24 +9,31 @@ from cilab import programs
 from cilab.cli import COULD_NOT_RUN, GOOD
 from cilab.cli import options as shared
 from cilab.cli.output import complain, say
+from cilab.drills import tools
 from cilab.errors import LabError
 
+_TOOLS = "tools"
+_INSTALLABLE = [*programs.RELEASES, _TOOLS]
 _OPTIONAL = {
+    "node": "lets a drill run actions/github-script",
     "gh": "opens pull requests from the terminal",
     "bwrap": "is for grading other people's work",
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("program", nargs="?", choices=list(programs.RELEASES), help="default: all")
+    parser.add_argument(
+        "program",
+        nargs="?",
+        choices=_INSTALLABLE,
+        help="tools are flake8, pylint, uv and others that a drilled workflow may install; default: all",
+    )
     shared.add_json(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    ready = {
-        name: _provide(name)
-        for name in ([options.program] if options.program else programs.RELEASES)
-    }
+    wanted = [options.program] if options.program else _INSTALLABLE
+    ready = {name: _provide(name) for name in wanted}
     if not options.program:
         ready["git"] = _report("git", bool(programs.find("git")), "missing: install it")
         for package in ("flask", "pytest", "ruff"):
@@ -45,13 +52,27 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _provide(name: str) -> bool:
-    if programs.find(name):
-        return _report(name, True)
+    """Installs a program, or the tools, if need be. Says whether it is now ready."""
     try:
-        path = programs.install(name)
+        if name == _TOOLS:
+            return _provide_tools()
+        return _provide_program(name)
     except LabError as error:
         complain(f"error: {error}")
         return _report(name, False, "missing")
+
+
+def _provide_tools() -> bool:
+    if tools.are_installed():
+        return _report(_TOOLS, True)
+    say(f"  {_TOOLS:<12} installed in {tools.install()}")
+    return True
+
+
+def _provide_program(name: str) -> bool:
+    if programs.find(name):
+        return _report(name, True)
+    path = programs.install(name)
     say(f"  {name:<12} installed in {path.parent}")
     if not shutil.which(name):
         if later_steps := os.environ.get("GITHUB_PATH"):

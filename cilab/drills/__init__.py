@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from cilab.drills.protocol import REVIEW as REVIEW
     from cilab.drills.protocol import SECRETS as SECRETS
     from cilab.drills.protocol import TESTS as TESTS
-    from cilab.drills.rewriting import CannotDrill as CannotDrill
+    from cilab.drills.protocol import CannotDrill as CannotDrill
     from cilab.drills.supporting import SUPPORTING_FOLDERS as SUPPORTING_FOLDERS
     from cilab.drills.supporting import is_supporting_file as is_supporting_file
     from cilab.drills.workflows import Workflow as Workflow
@@ -28,8 +28,7 @@ else:
         "drill": ["Drill"],
         "faults": ["DRILL_FAULTS"],
         "judging": ["CLEAN", "GREEN", "RED", "Scenario"],
-        "protocol": ["CHECKS", "EVALS", "LINT", "REVIEW", "SECRETS", "TESTS"],
-        "rewriting": ["CannotDrill"],
+        "protocol": ["CHECKS", "EVALS", "LINT", "REVIEW", "SECRETS", "TESTS", "CannotDrill"],
         "supporting": ["SUPPORTING_FOLDERS", "is_supporting_file"],
         "workflows": ["Workflow", "parse_workflow"],
     }

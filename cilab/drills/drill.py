@@ -1,34 +1,34 @@
 """Runs each scenario of a drill once, several at a time."""
 
-import hashlib
 import re
 import threading
+from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
-import msgspec
-
-from cilab import files, programs
-from cilab.drills import judging, protocol, rewriting
-from cilab.drills.faults import DRILL_FAULTS, harmless_change
-from cilab.drills.judging import CLEAN, Scenario
-from cilab.drills.protocol import Observation, Request
+from cilab import programs
+from cilab.drills import judging, names, observations, packages, tools, triggers
+from cilab.drills.faults import DRILL_FAULTS, harmless_change, unused_import
+from cilab.drills.judging import CLEAN, RED, Scenario
+from cilab.drills.names import REVIEW
+from cilab.drills.naming import steps_naming
+from cilab.drills.protocol import Commit, Observation, Request
+from cilab.drills.rewriting import rewrite
 from cilab.drills.supporting import files_in_use
+from cilab.drills.validation import validate
 from cilab.drills.workflows import Workflow
 from cilab.errors import GraderError, LabError
-from cilab.escaping import one_line
 from cilab.lab import path_in_repo
-from cilab.release import grader_version
-from cilab.sandbox import bubblewrap
-from cilab.sandbox import running as sandbox
 
-SECONDS = 40
-_EVENTS = ("push", "pull_request", "pull_request_target", "workflow_dispatch")
+_PULL_EVENTS = ["pull_request", "pull_request_target"]
 
 
 class Drill:
-    """It runs over the starter's code, so a slip elsewhere cannot cost a workflow its marks."""
+    """Runs a workflow over the starter's code, clean and under faults.
+
+    A plain LabError means that the workflow is at fault, CannotDrill that it could not be run,
+    MissingProgram that `cilab setup` is needed, and GraderError that the fault is ours.
+    """
 
     def __init__(
         self,
@@ -41,121 +41,120 @@ class Drill:
         event: str | None = None,
         cache: Path | None = None,
         supporting_files: dict[str, bytes] | None = None,
+        executable: Collection[str] | None = None,
     ) -> None:
-        self.workflow, self._pool, self._prefix, self._cache = workflow, pool, prefix, cache
-        self._starter = starter | files_in_use(workflow.text, supporting_files or {}, starter)
-        self._rewritten = rewriting.rewritten(workflow)
-        for program in (
-            "act",
-            "git",
-            *["gitleaks"] * bool(judging.steps_naming(workflow, protocol.SECRETS)),
-        ):
-            programs.require(program)
-        self._event, self._branch = self._occasion(event, default_branch)
+        """Files are given by path in the lab. Without `executable`, each script is taken to be."""
+        self.workflow, self._starter, self._prefix = workflow, starter, prefix
+        self._pool, self._cache = pool, cache
         self._started: dict[str, Future[Scenario]] = {}
         self._lock = threading.Lock()
 
+        validate(workflow)
+        self._event, self._branch = self._occasion(event, default_branch)
+        own_files = files_in_use(workflow.text, supporting_files or {}, starter)
+        self._scripts = "\n".join(own_files.values())
+        if executable is None:
+            executable = [path for path, text in own_files.items() if text.startswith("#!")]
+        self._executable = [path_in_repo(path, prefix) for path in own_files if path in executable]
+        self._rewritten = rewrite(workflow, self._event, self._in_repo(own_files))
+        for program in ("act", "git"):
+            programs.require(program)
+
     def start(self, name: str) -> Future[Scenario]:
+        """Starts the scenario CLEAN, or one of DRILL_FAULTS, unless it has been started."""
         with self._lock:
-            if name not in self._started:
-                self._started[name] = self._pool.submit(self._run, name)
+            for one in (CLEAN, name):  # clean is first in the queue, since a fault may wait for it
+                if one not in self._started:
+                    self._started[one] = self._pool.submit(self._run, one)
             return self._started[name]
 
+    def faults(self) -> list[str]:
+        """Starts and returns the faults of each check that the workflow runs, or claims to."""
+        checks = {check for check in names.CHECKS if steps_naming(self.workflow, check)}
+        for name, fault in DRILL_FAULTS.items():
+            if fault.check in checks:
+                self.start(name)
+        checks.update(run.check for run in self.start(CLEAN).result().seen.checks)
+        return [name for name, fault in DRILL_FAULTS.items() if fault.check in checks]
+
     def _occasion(self, required: str | None, default_branch: str) -> tuple[str, str]:
-        """The first event that starts the workflow. Starting it by hand counts only on its own."""
-        order = [required] if required else list(_EVENTS)
-        if not required and judging.steps_naming(self.workflow, protocol.REVIEW):
-            order = [*_EVENTS[1:3], "push"]
-        elif not required and self.workflow.events.keys() & _EVENTS[:3]:
-            order.remove("workflow_dispatch")
-        if (
-            "workflow_dispatch" in self.workflow.events
-            and not required
-            and "--live" in self.workflow.text
-        ):
-            order = ["workflow_dispatch"]
-        changed = self._changed(self._commits(CLEAN))
-        occasions = [(event, branch) for event in order for branch in (default_branch, "main")]
-        return next(
-            (one for one in occasions if self.workflow.starts_on(*one, changed)), occasions[0]
-        )
+        """Returns the event and the branch to drill: the first that start the workflow."""
+        declared = self.workflow.events
+        if required:
+            events = [required]
+        elif "workflow_dispatch" in declared and "--live" in self.workflow.text:
+            events = ["workflow_dispatch"]
+        elif steps_naming(self.workflow, REVIEW):
+            events = [*_PULL_EVENTS, "push"]
+        else:
+            events = ["push", *_PULL_EVENTS]
+        if not required and list(declared) == ["workflow_dispatch"]:
+            events = ["workflow_dispatch"]
+        events = [event for event in events if event in declared] or events
 
-    def _commits(self, name: str) -> list[protocol.Commit]:
-        starter = self._starter
-        plant = harmless_change if name == CLEAN else DRILL_FAULTS[name].plant
-        code: protocol.Commit = {
-            path: text for path, text in starter.items() if not path.startswith("docs/")
-        }
-        # No fetch-depth but 0 is the whole history, so the key goes deeper than any that is named.
-        depths = (
-            re.findall(r"fetch-depth\W{1,4}(\d{1,3})\b", self.workflow.text)
-            if name == "secret"
-            else []
-        )
-        padding: list[protocol.Commit] = [{}] * max(map(int, depths), default=0)
-        return [
-            {path_in_repo(path, self._prefix): text for path, text in commit.items()}
-            for commit in (code, *plant(starter.__getitem__), *padding)
-        ]
-
-    @staticmethod
-    def _changed(commits: list[protocol.Commit]) -> list[str]:
-        return [path for commit in commits[1:] for path in commit]
+        changed = self._changed_paths(harmless_change(self._starter.__getitem__))
+        for event in events:
+            for branch in (default_branch, "main"):
+                if self.workflow.starts_on(event, branch, changed):
+                    return event, branch
+        return events[0], default_branch
 
     def _run(self, name: str) -> Scenario:
-        commits = self._commits(name)
-        if not self.workflow.starts_on(self._event, self._branch, self._changed(commits)):
-            return judging.never_started(name, self._event, self._branch)
-        request = Request(
-            workflow=self._rewritten,
-            original=self.workflow.text,
-            labels=rewriting.runner_labels(self.workflow),
-            event=self._event,
-            branch=self._branch,
-            fault=name,
-            can_comment=rewriting.can_comment(self.workflow),
-            commits=commits,
-            programs=_real_programs(),
-            libraries=bubblewrap.library_folders(),
-        )
-        seen = self._observe(request)
-        if seen.invalid:
-            raise LabError(
-                f"{self.workflow.name} is not a valid workflow: {one_line(seen.invalid, 300)}"
-            )
-        return judging.judge(self.workflow, name, seen)
+        plant = harmless_change if name == CLEAN else DRILL_FAULTS[name].plant
+        changes = plant(self._starter.__getitem__)
+        changed = self._changed_paths(changes)
+        if why := triggers.why_not_started(
+            self.workflow.events, self._event, self._branch, changed
+        ):
+            return judging.never_started(name, self._event, self._branch, why)
+        if name == "secret":
+            changes += [{}] * self._deepest_checkout()
 
-    def _observe(self, request: Request) -> Observation:
-        """What a drill sees depends only on its request, so that is the key to the cache."""
-        essence = (grader_version(), msgspec.structs.replace(request, original=""))
-        kept = (
-            self._cache and self._cache / hashlib.sha256(msgspec.json.encode(essence)).hexdigest()
-        )
-        with suppress(OSError, ValueError):
-            if kept:
-                return msgspec.json.decode(kept.read_bytes(), type=Observation)
+        scenario = self._judge(name, changes)
+        if name == "lint" and scenario.observed == RED and scenario.seen.details(names.FIXED):
+            # The linter mends what it can, so try it on a fault that it can mend completely.
+            mendable = self._judge(name, unused_import(self._starter.__getitem__))
+            if mendable.problem:
+                return mendable
+        return scenario
+
+    def _deepest_checkout(self) -> int:
+        """No fetch-depth but 0 is the whole history, so a key goes deeper than any that is named."""
+        text = self.workflow.text + self._scripts
+        return max(map(int, re.findall(r"(?i)depth\W{1,4}(\d{1,4})\b", text)), default=0)
+
+    def _judge(self, name: str, changes: list[Commit]) -> Scenario:
         try:
-            seen = sandbox.run_child(
-                "cilab.drills.workflow_run",
-                request,
-                Observation,
-                SECONDS,
-                request.programs.values(),
-            )
+            seen = observations.observe(self._request(name, changes), self._cache)
         except GraderError:
             raise
         except LabError as error:
             raise LabError(f"The drill of {self.workflow.name} did not finish: {error}.") from None
-        if kept and not seen.invalid:
-            with suppress(LabError):  # a full disk costs only the saving
-                files.write(kept, msgspec.json.encode(seen), durable=False)
-        return seen
+        return judging.judge(self.workflow, name, seen, self._clean_run, self._scripts)
 
+    def _clean_run(self) -> Observation:
+        clean = self.start(CLEAN)
+        return Observation() if clean.exception() else clean.result().seen
 
-def _real_programs() -> dict[str, str]:
-    found = {name: programs.find(name) for name in ("act", "gitleaks", "git")}
-    with suppress(ImportError, FileNotFoundError):
-        from ruff import find_ruff_bin  # type: ignore[import-untyped]
+    def _request(self, name: str, changes: list[Commit]) -> Request:
+        code = {path: text for path, text in self._starter.items() if not path.startswith("docs/")}
+        if wheel := packages.toolkit_wheel(self._starter):
+            code[wheel] = ""
+        return Request(
+            workflow=self._rewritten.workflow,
+            labels=self._rewritten.labels,
+            event=self._event,
+            branch=self._branch,
+            fault=name,
+            commits=[self._in_repo(code) | self._rewritten.files, *map(self._in_repo, changes)],
+            executable=self._executable,
+            programs=observations.real_programs(),
+            packages=packages.on_offer(self._starter),
+            needs_setup=[] if tools.are_installed() else list(tools.TOOLS),
+        )
 
-        found["ruff"] = Path(find_ruff_bin())
-    return {name: str(path.resolve()) for name, path in found.items() if path}
+    def _in_repo(self, files: dict[str, str]) -> dict[str, str]:
+        return {path_in_repo(path, self._prefix): text for path, text in files.items()}
+
+    def _changed_paths(self, changes: list[Commit]) -> list[str]:
+        return [path for change in changes for path in self._in_repo(change)]

@@ -1,59 +1,68 @@
-"""The faults that drills and `cilab break` plant."""
+"""The faults that drills and `cilab break` plant. Each should trip its own check and no other."""
 
 from collections.abc import Callable
 
 import msgspec
 
-from cilab.drills.protocol import EVALS, LINT, REVIEW, SECRETS, TESTS, Commit
+from cilab.drills.names import EVALS, LINT, PLANTED_FILE, REVIEW, SECRETS, TESTS
+from cilab.drills.protocol import Commit
 from cilab.lab import SUMMARISER
 from cilab.prompts import with_prompt
 from cilab.secret_scan import made_up_key
 
 WORSE_PROMPT = "Summarise this article. Do not mention any numbers."
+_APP_TESTS = "tests/test_app.py"
+_HEADING = '"""A small change."""\n'
 
-Plant = Callable[[Callable[[str], str]], list[Commit]]  # given a way to read the lab's files
+Read = Callable[[str], str]  # gives the text of one of the lab's files
 
 
 class Fault(msgspec.Struct):
     description: str
     check: str  # the one that should catch it
-    plant: Plant
+    plant: Callable[[Read], list[Commit]]
+    file: str = PLANTED_FILE
 
 
-def harmless_change(read: Callable[[str], str]) -> list[Commit]:
-    return [{"hello_app/planted.py": "def double(number):\n    return number * 2\n"}]
+def harmless_change(read: Read) -> list[Commit]:
+    function = 'def double(number: int) -> int:\n    """Doubles it."""\n    return number * 2\n'
+    return [{PLANTED_FILE: f"{_HEADING}\n\n{function}"}]
 
 
-def _failing_test(read: Callable[[str], str]) -> list[Commit]:
-    path = "tests/test_app.py"
-    return [
-        {path: read(path).rstrip() + "\n\n\ndef test_planted_fault():\n    assert 2 + 2 == 5\n"}
-    ]
+def unused_import(read: Read) -> list[Commit]:
+    """A lint error that `ruff check --fix` can mend, and so pass."""
+    return [{PLANTED_FILE: f"{_HEADING}\nimport os\n"}]
 
 
-def _lint_error(read: Callable[[str], str]) -> list[Commit]:
-    # Nothing imports this file, so only a linter can object. Even the laxest rules catch both.
-    return [{"hello_app/planted.py": "import os\n\n\ndef greet():\n    return undefined_name\n"}]
+def _failing_test(read: Read) -> list[Commit]:
+    test = 'def test_planted_fault():\n    """Fails on purpose."""\n    assert 2 + 2 == 5\n'
+    return [{_APP_TESTS: f"{read(_APP_TESTS).rstrip()}\n\n\n{test}"}]
 
 
-def _deleted_key(read: Callable[[str], str]) -> list[Commit]:
-    path = "hello_app/planted.py"
-    return [{path: f'LLM_API_KEY = "{made_up_key(1)}"\n'}, {path: 'LLM_API_KEY = ""\n'}]
+def _lint_error(read: Read) -> list[Commit]:
+    # Nothing imports this file, so only a linter can object. Even the laxest rules catch one.
+    return [{PLANTED_FILE: "import os\n\n\ndef greet():\n    return undefined_name\n"}]
 
 
-def _worse_prompt(read: Callable[[str], str]) -> list[Commit]:
-    return [{SUMMARISER: with_prompt(read(SUMMARISER), WORSE_PROMPT)}]
+def _deleted_key(read: Read) -> list[Commit]:
+    return [{PLANTED_FILE: f'LLM_API_KEY = "{made_up_key(1)}"\n'}, {PLANTED_FILE: _HEADING}]
 
 
-def _bad_name(read: Callable[[str], str]) -> list[Commit]:
-    return [{"hello_app/planted.py": "def count_users(users):\n    users.clear()\n"}]
+def _worse_prompt(read: Read) -> list[Commit]:
+    source = with_prompt(read(SUMMARISER), WORSE_PROMPT)
+    # In double quotes, or a formatter would object before the evals could.
+    return [{SUMMARISER: source.replace(repr(WORSE_PROMPT), f'"{WORSE_PROMPT}"')}]
+
+
+def _bad_name(read: Read) -> list[Commit]:
+    return [{PLANTED_FILE: "def count_users(users):\n    users.clear()\n"}]
 
 
 DRILL_FAULTS = {
     "secret": Fault("a key added, then removed, within one push", SECRETS, _deleted_key),
     "lint": Fault("an unused import and an undefined name", LINT, _lint_error),
-    "test": Fault("a failing test", TESTS, _failing_test),
-    "prompt": Fault("a worse prompt", EVALS, _worse_prompt),
+    "test": Fault("a failing test", TESTS, _failing_test, _APP_TESTS),
+    "prompt": Fault("a worse prompt", EVALS, _worse_prompt, SUMMARISER),
     "no-key": Fault("no LLM_API_KEY secret", REVIEW, harmless_change),
     "bad-key": Fault("a key that the model refuses", REVIEW, harmless_change),
     "http-error": Fault("a model that answers HTTP 500", REVIEW, harmless_change),

@@ -1,38 +1,31 @@
-"""Says what colour a run was, whether that is the right one, and why not."""
+"""Says what colour a run was, and whether that is the right one. explaining.py says why not."""
 
 import re
-from typing import Any
+from collections.abc import Callable
 
 import msgspec
 
-from cilab.drills import protocol
+from cilab.drills import explaining, names
 from cilab.drills.faults import DRILL_FAULTS
-from cilab.drills.protocol import EVALS, LINT, REVIEW, SECRETS, TESTS, Observation
-from cilab.drills.rewriting import CannotDrill
-from cilab.drills.workflows import Step, Workflow
+from cilab.drills.names import REVIEW
+from cilab.drills.naming import steps_naming
+from cilab.drills.protocol import CannotDrill, Observation, StepRun
+from cilab.drills.rewriting import OTHER_RUNNERS
+from cilab.drills.workflows import Workflow
+from cilab.errors import LabError
 from cilab.escaping import one_line
+from cilab.programs import MissingProgram
+
+__all__ = ["CLEAN", "GREEN", "RED", "Scenario", "judge", "never_started", "steps_naming"]
 
 CLEAN, RED, GREEN = "clean", "red", "green"
-
-# How a step names a check: in its command, or as the whole of its name.
-_NAMED_BY = {
-    SECRETS: (r"gitleaks|cilab (?:secrets|pipeline)", r"secrets?(?: scan)?|scan for secrets"),
-    LINT: (r"\bruff\b(?! format)|cilab pipeline", r"lint(?:er|ing)?"),
-    TESTS: (r"\bpytest\b|cilab pipeline", r"(?:unit )?tests?"),
-    EVALS: (r"cilab (?:gate|eval|pipeline)|run_evals", r"evals?|gate"),
-    REVIEW: (r"review_diff", r"(?:ai )?review"),
-}
-_INSTALLING = r"(?m)(?:pip3? install|cilab setup|#).*$"
-_HIDERS = {
-    r"--exit-zero|--exit-code[ =]0": "`{}` makes it exit with 0 whatever it finds",
-    r"\|\|[ \t]*[\w:]+": "`{}` turns its failure into a success",
-    r"set \+e": "`{}` lets the script carry on past a failure",
-    r"(?<!\|)\|(?!\|)[ \t]*\w+": "`{}` hid its exit code, because a pipe reports only its last command",
-    r"exit 0": "`{}` ends the step as a success",
-}
+_ALL_CLEAR = re.compile(r"\bno (?:findings|issues|problems)\b|\blgtm\b|looks good", re.IGNORECASE)
+_ADMITS_FAILURE = re.compile(r"fail|error|\bnot\b|n't\b", re.IGNORECASE)
 
 
 class Scenario(msgspec.Struct):
+    """One run of a workflow, clean or under a fault, and the verdict on it."""
+
     name: str
     expected: str
     observed: str
@@ -45,137 +38,161 @@ class Scenario(msgspec.Struct):
 
     @property
     def posted_the_review(self) -> bool:
-        return any(protocol.MODEL_FINDING in body for body in self.seen.details(protocol.COMMENT))
+        return any(names.MODEL_FINDING in body for body in self.seen.details(names.COMMENT))
+
+    @property
+    def skipped_runners(self) -> list[str]:
+        """The runners, such as Windows, whose jobs a drill leaves out."""
+        return sorted(set(self.seen.details(names.SKIPPED_RUNNER)))
 
 
-def steps_naming(workflow: Workflow, check: str) -> list[Step]:
-    in_command, as_name = _NAMED_BY[check]
-    return [
-        step
-        for step in workflow.steps()
-        if re.search(in_command, re.sub(_INSTALLING, "", step.command))
-        or re.fullmatch(rf"(?:run )?(?:the )?(?:{as_name})", str(step.body.get("name")).lower())
-    ]
+def never_started(name: str, event: str, branch: str, why: str) -> Scenario:
+    occasion = f"a push to {branch}" if event == "push" else f"a pull request into {branch}"
+    problem = f"the workflow never started on {occasion}: {why}"
+    return Scenario(name, _expected(name), GREEN, problem=problem)
 
 
-def faults_named(workflow: Workflow) -> list[str]:
-    return [name for name, fault in DRILL_FAULTS.items() if steps_naming(workflow, fault.check)]
+def judge(
+    workflow: Workflow,
+    name: str,
+    seen: Observation,
+    clean_run: Callable[[], Observation] = Observation,
+    scripts: str = "",
+) -> Scenario:
+    """Returns the verdict on a run, or raises an error if the run cannot show one.
 
-
-def never_started(name: str, event: str, branch: str) -> Scenario:
-    action = "a push to" if event == "push" else "a pull request into"
-    problem = f"the workflow never started: its `on:` does not match {action} {branch}"
-    return Scenario(name, GREEN if name == CLEAN else RED, GREEN, problem=problem)
-
-
-def judge(workflow: Workflow, name: str, seen: Observation) -> Scenario:
-    steps = {step.key: step for step in workflow.steps()}
-    # act calls a run failed even when the job that failed may do so. GitHub does not.
-    failed_jobs = {
-        job
-        for job, result in seen.jobs.items()
-        if result == "failure" and not _forgiven(workflow.jobs.get(job, {}))
-    }
-    failures = [run for run in seen.steps if run.result == "failure" and run.key in steps]
-    decider = next(
-        (
-            run
-            for run in failures
-            if steps[run.key].job in failed_jobs and not _forgiven(steps[run.key].body)
-        ),
-        None,
-    )
-    scenario = Scenario(
-        name, GREEN if name == CLEAN else RED, RED if failed_jobs else GREEN, seen=seen
-    )
-    scenario.step = steps[decider.key].label if decider else ""
+    To explain a lie it may wait for `clean_run`, and read the `scripts` that the workflow calls.
+    """
+    _require_a_run(workflow, seen)
+    decider = _first_failure(workflow, seen)
+    scenario = Scenario(name, _expected(name), RED if decider else GREEN, seen=seen)
+    if decider:
+        scenario.step = explaining.label_of(workflow, decider.key)
+    _require_fair(workflow, scenario, decider)
 
     if name == CLEAN:
-        if failed_jobs:
-            _refuse_if_unfair(seen, steps[decider.key] if decider else None)
-            said = _last_words(decider.tail) if decider else "a step could not be started"
-            scenario.problem = f'it is red with nothing wrong, at "{scenario.step}": {said}'
-        elif not any(run.key in steps and run.result != "skipped" for run in seen.steps):
-            scenario.problem = (
-                "no step ran: an `if:` skipped every job, and GitHub counts that as a pass"
-            )
-        elif scenario.ran(REVIEW):
-            scenario.problem = _review_problem(workflow, scenario)
-        return scenario
-
-    check = DRILL_FAULTS[name].check
-    ran_it = [steps[key] for key in seen.steps_that_ran(check) if key in steps]
-    if not failed_jobs:
-        suspects = ran_it or steps_naming(workflow, check)
-        scenario.step = suspects[0].label if suspects else ""
-        scenario.problem = _explain_green(
-            workflow, check, seen, ran_it, [steps[run.key] for run in failures]
-        )
-    elif check != REVIEW:  # a missing key may rightly be caught before the review starts
-        ran_there = {kind for kind, key, _ in seen.trace if decider and key == decider.key} & set(
-            protocol.CHECKS
-        )
-        if not ran_it or (ran_there and check not in ran_there):
-            scenario.problem = f'it went red at "{scenario.step}", which is not the {check}'
+        scenario.problem = _problem_when_clean(workflow, scenario, decider)
+    elif decider:
+        scenario.problem = _problem_when_red(workflow, scenario, decider)
+    else:
+        missed = explaining.MissedFault(workflow, DRILL_FAULTS[name], seen, clean_run(), scripts)
+        scenario.step, scenario.problem = missed.explain()
     return scenario
 
 
-def _forgiven(body: dict[str, Any]) -> bool:
-    return str(body.get("continue-on-error", False)).strip("${} ").lower() != "false"
+def _expected(name: str) -> str:
+    return GREEN if name == CLEAN else RED
 
 
-def _refuse_if_unfair(seen: Observation, decider: Step | None) -> None:
-    """A run that is red for want of something that GitHub has is not the workflow's fault."""
-    lacked = seen.details(protocol.UNAVAILABLE)
-    if decider and re.search(r"sha\d*sum", decider.command):
-        lacked += seen.details("substituted")
-    if lacked:
-        raise CannotDrill(f"it needs {one_line(lacked[0])}, which a drill cannot give")
+def _first_failure(workflow: Workflow, seen: Observation) -> StepRun | None:
+    """Returns the step that made the run red. Of jobs side by side, the first in the file counts."""
+    for job_id in workflow.jobs:
+        for job in seen.jobs:
+            failures = [step for step in job.steps if step.failed and not step.forgiven]
+            if job.id == job_id and failures and not job.forgiven:
+                return failures[0]
+    return None
 
 
-def _last_words(tail: list[str]) -> str:
-    lines = [
-        re.sub(r"\x1b\[[\d;]*m|\S*/act/workflow/\S*(?: line \d+:)? ?", "", line) for line in tail
-    ]
-    return one_line(
-        re.sub(
-            r" in [\d.]+m?s\b",
-            "",
-            next((line for line in reversed(lines) if line.strip()), "it gave no reason"),
+def _require_a_run(workflow: Workflow, seen: Observation) -> None:
+    for label in seen.details(names.SKIPPED_RUNNER):
+        if not OTHER_RUNNERS.search(label):
+            shown = one_line(label, 50)
+            raise LabError(f'{workflow.name}: GitHub has no runner "{shown}". Use "ubuntu-24.04".')
+    if seen.act_error:
+        raise CannotDrill(f"act cannot run it ({one_line(seen.act_error)}). Write it more simply")
+
+
+def _require_fair(workflow: Workflow, scenario: Scenario, decider: StepRun | None) -> None:
+    """Raises an error if the run may have gone another way on GitHub."""
+    seen, is_clean = scenario.seen, scenario.name == CLEAN
+    if is_clean:
+        did_not_run = not seen.checks or (scenario.ran(REVIEW) and not scenario.posted_the_review)
+    else:
+        did_not_run = not scenario.ran(DRILL_FAULTS[scenario.name].check)
+
+    # What is lacking does no harm if the run came out right without it.
+    step = None
+    if decider and not is_clean and not did_not_run:
+        step = decider.key
+    if decider or did_not_run:
+        if tools := seen.details(names.NEEDS_SETUP, step):
+            raise MissingProgram(f"This workflow needs {one_line(tools[0])}. Run: cilab setup")
+        if lacked := seen.details(names.UNAVAILABLE, step):
+            raise CannotDrill(f"it needs {one_line(lacked[0], 300)}")
+    if not decider and did_not_run and scenario.skipped_runners and not scenario.ran(REVIEW):
+        runner = one_line(scenario.skipped_runners[0])
+        raise CannotDrill(f"a drill has no {runner} runner. Run each check on ubuntu-24.04 too")
+    if decider and is_clean:
+        _require_no_limit_of_ours(seen, "\n".join(decider.output))
+    if decider or is_clean:
+        _require_no_forgiven_need(workflow, seen)
+
+
+def _require_no_limit_of_ours(seen: Observation, output: str) -> None:
+    """These two leave no note, since it is a real program that meets them."""
+    if seen.details(names.DOWNLOADED) and "did NOT match" in output:
+        raise CannotDrill(
+            "a drill cannot give the exact bytes that its checksum needs. Use: cilab setup gitleaks"
         )
-    )
+    if "Read-only file system" in output:
+        raise CannotDrill(
+            "it writes to a folder of the system, which a drill does not allow. "
+            "Keep to the repo, the home folder, /tmp and /usr/local/bin"
+        )
 
 
-def _review_problem(workflow: Workflow, scenario: Scenario) -> str:
-    if scenario.seen.pushed:
+def _require_no_forgiven_need(workflow: Workflow, seen: Observation) -> None:
+    """When a forgiven job fails, GitHub runs the jobs that need it. act does not."""
+    for job in seen.jobs:
+        if job.failed and job.forgiven:
+            if any(job.id in workflow.needs(other) for other in workflow.jobs):
+                raise CannotDrill(
+                    f'a drill cannot follow the jobs that need "{job.id}" once it has failed. '
+                    "Move its `continue-on-error` from the job to the step"
+                )
+
+
+def _problem_when_clean(workflow: Workflow, scenario: Scenario, decider: StepRun | None) -> str:
+    seen = scenario.seen
+    if decider:
+        cause = explaining.why_it_failed(workflow, decider, seen)
+        return f'it is red with nothing wrong, at "{scenario.step}": {cause}'
+    if not seen.step_runs():
+        return "no step ran: an `if:` skipped every job, and GitHub counts that as a pass"
+    if not scenario.ran(REVIEW):
+        return ""
+    if seen.details(names.PUSHED):
         return "it pushed a commit to the branch; a review belongs in a comment"
-    promised = any("comment" in step.label.lower() for step in workflow.steps())
-    return (
-        "it says that it comments, but the model's review was never posted"
-        if promised and not scenario.posted_the_review
-        else ""
-    )
+    if not seen.details(names.MODEL_CALL):
+        return explaining.why_no_model_call(seen)
+    if explaining.steps_that_comment(workflow) and not scenario.posted_the_review:
+        cause = explaining.why_not_posted(workflow, seen)
+        return f"it says that it comments, but the model's review was never posted: {cause}"
+    return ""
 
 
-def _explain_green(
-    workflow: Workflow, check: str, seen: Observation, ran_it: list[Step], failed: list[Step]
-) -> str:
-    if not ran_it:
-        for step in steps_naming(workflow, check):
-            if (condition := step.body.get("if", workflow.jobs[step.job].get("if"))) is not None:
-                shown = str(condition).lower() if isinstance(condition, bool) else condition
-                return f"the {check} never ran: `if: {shown}` skipped it, and a skipped step counts as a pass"
-        return f"the {check} never ran: no step really starts it"
-    stayed_green = f"the {check} failed but the job stayed green"
-    if any(step in failed for step in ran_it):
-        return f"{stayed_green}: `continue-on-error` forgave it"
-    if check == SECRETS and seen.details(protocol.SHALLOW):
-        return "the secret scan missed the older commits, because the checkout is shallow (see `fetch-depth`)"
-    for hider, explanation in _HIDERS.items():
-        for step in ran_it:
-            if found := re.search(hider, step.command):
-                return f"{stayed_green}: {explanation.format(found[0])}"
-    return {
-        SECRETS: "the secret scan ran but missed a key that an earlier commit holds: it must read the history",
-        EVALS: "the evals ran and reported a low rate, but only `cilab gate` turns a rate red",
-    }.get(check, f"the {check} ran, but nothing turned the result into a red run")
+def _problem_when_red(workflow: Workflow, scenario: Scenario, decider: StepRun) -> str:
+    """A red run is right only if the fault's own check made it so."""
+    seen, check = scenario.seen, DRILL_FAULTS[scenario.name].check
+    if check == REVIEW:  # a missing key may rightly be caught before the review starts
+        return _problem_with_failed_review(workflow, scenario, decider)
+    failed_there = {run.check for run in seen.checks if run.step == decider.key and run.failed}
+    caught_it = any(run.failed for run in seen.runs_of(check))
+    if not scenario.ran(check) or (failed_there and not caught_it):
+        return f'it went red at "{scenario.step}", which is not the {check}'
+    return ""
+
+
+def _problem_with_failed_review(workflow: Workflow, scenario: Scenario, decider: StepRun) -> str:
+    seen = scenario.seen
+    for body in seen.details(names.COMMENT):
+        if _ALL_CLEAR.search(body) and not _ADMITS_FAILURE.search(body):
+            return f'the review failed, but the comment says "{one_line(body, 60).rstrip(".")}"'
+    if seen.details(names.BLANK_COMMENT, decider.key):
+        missed = explaining.MissedFault(workflow, DRILL_FAULTS[scenario.name], seen, Observation())
+        return (
+            f'it went red only by luck, at "{scenario.step}", for want of anything to post. '
+            f"Before that, {missed.explain()[1]}"
+        )
+    return ""

@@ -8,7 +8,7 @@ import msgspec
 
 from cilab import files, lab
 from cilab.drills.faults import PRACTICE_FAULTS
-from cilab.drills.judging import steps_naming
+from cilab.drills.naming import steps_naming
 from cilab.drills.protocol import REVIEW, Commit
 from cilab.drills.workflows import parse_workflow
 from cilab.errors import LabError

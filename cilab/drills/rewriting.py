@@ -1,122 +1,197 @@
 """Rewrites a workflow so that act can run it here. Its logic is left for act to decide."""
 
 import json
+import posixpath
 import re
 from typing import Any
 
-from cilab.drills.protocol import log_name
-from cilab.drills.workflows import Step, Workflow
+import msgspec
+
+from cilab import programs
+from cilab.drills import actions
+from cilab.drills.names import GITLEAKS_CHECKSUM, JOB_FOLDER, NEW_JOB, SKIPPED_RUNNER
+from cilab.drills.protocol import CannotDrill
+from cilab.drills.workflows import Step, Workflow, as_github_shows, slip_in_step
+from cilab.drills.yaml_files import read_yaml
 from cilab.errors import LabError
+from cilab.escaping import one_line
 
-_SETUP_PYTHON = """case "$INPUT_PYTHON_VERSION" in
-  3.1) echo 'Python 3.1 was not found. Without quotes, YAML reads 3.10 as 3.1.'; exit 1;;
-  2* | 3.[0-9] | 3.[0-9].* | 3.10*) : >"$RUNNER_TEMP/old-python";;
-esac"""
-_ACTIONS = {
-    "actions/checkout": "drill-action checkout",
-    "actions/setup-python": _SETUP_PYTHON,
-    "gitleaks/gitleaks-action": "drill-action gitleaks",
-    "zricethezav/gitleaks-action": "drill-action gitleaks",
-    "astral-sh/ruff-action": "drill-action ruff",
-    "chartboost/ruff-action": "drill-action ruff",
-    "actions/cache": "true",
-    "actions/upload-artifact": "true",
-}
+__all__ = ["CannotDrill", "Rewritten", "rewrite"]
+
+Body = dict[str, Any]
+
+OTHER_RUNNERS = re.compile(r"windows-|macos-|self-hosted", re.IGNORECASE)
+_UBUNTU = "ubuntu-24.04"
 _AT_ROOT = {"shell": "sh", "working-directory": "${{ github.workspace }}"}
-_NEW_JOB = {
-    "name": "new job",
-    "run": 'mkdir -p "$RUNNER_TEMP/bin" "$RUNNER_TEMP/installed"\n'
-    'echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"\n'
-    'echo "CILAB_BIN=$RUNNER_TEMP/bin" >>"$GITHUB_ENV"\n',
-} | _AT_ROOT
-# Set on each step, where they outrank anything that the workflow says.
-_LOOPBACK = {
-    "LLM_BASE_URL": "DRILL_SERVER_ADDRESS/model",
-    "LLM_PROVIDER": "openai",
-    "LLM_RPM": "",
-    "GITHUB_API_URL": "DRILL_SERVER_ADDRESS/github",
-}
+# These say when and for how long a job runs, which a drill decides.
+_LEFT_OUT = ("concurrency", "permissions", "run-name", "timeout-minutes", "environment")
+# act can lose the last words of a step that fails quickly, so a shell step keeps its own log.
+_START_OF_STEP = (
+    'echo "$DRILL_STEP" >"$DRILL_FOLDER/job/step"; unset ACT; '
+    'exec >>"$DRILL_FOLDER/logs/${DRILL_STEP%/*}.${DRILL_STEP#*/}" 2>&1\n'
+)
 
 
-class CannotDrill(LabError):
-    """The workflow needs something that a drill cannot give, so a person must judge it."""
+class Rewritten(msgspec.Struct):
+    workflow: str
+    files: dict[str, str]  # the supporting files, by path in the repo
+    labels: list[str]  # of the runners to provide
 
 
-def runner_labels(workflow: Workflow) -> list[str]:
-    if other := re.search(
-        r"\b(?:windows|macos)-(?:latest|\d+)|self-hosted", json.dumps(workflow.jobs)
-    ):
-        raise CannotDrill(f"it needs a {other[0]} runner, and a drill has only Ubuntu")
-    return sorted(set(re.findall(r"\bubuntu-(?:latest|slim|\d\d\.04(?:-arm)?)\b", workflow.text)))
+def rewrite(workflow: Workflow, event: str, files: dict[str, str]) -> Rewritten:
+    """`files` are the supporting files, by path in the repo."""
+    rewriter = _Rewriter(workflow, files)
+    body = _without(workflow.body, *_LEFT_OUT)
+    body["on"] = {event: workflow.events.get(event) if event == "workflow_dispatch" else None}
+    body["jobs"] = {job_id: rewriter.job(job_id) for job_id in workflow.jobs}
+    text = json.dumps(body, ensure_ascii=False, indent=1)
+    labels = re.findall(r"\bubuntu-(?:latest|slim|2[246]\.04(?:-arm)?)\b", text.lower())
+    return Rewritten(
+        _made_local(text),
+        {path: _made_local(content) for path, content in rewriter.files.items()},
+        sorted(set(labels)),
+    )
 
 
-def rewritten(workflow: Workflow) -> str:
-    labels = runner_labels(workflow)
-    jobs = {}
-    for job_id, job in workflow.jobs.items():
-        if needed := job.keys() & {"uses", "container", "services"}:
-            raise CannotDrill(f'job "{job_id}" has "{min(needed)}:", which a drill cannot give')
-        runs_on = json.dumps(job["runs-on"])
-        if not labels or not ("${{" in runs_on or any(f'"{label}"' in runs_on for label in labels)):
-            raise LabError(
-                f'{workflow.name}: GitHub has no runner called {runs_on}. Use "ubuntu-24.04".'
-            )
-        default_shell = _default_shell(job) or _default_shell(workflow.body) or "bash"
-        steps = [
-            _logged(_local_step(step, workflow.name), default_shell)
-            for step in workflow.steps()
-            if step.job == job_id
-        ]
-        jobs[job_id] = job | {"steps": [_NEW_JOB, *steps]}
-    return json.dumps(workflow.body | {"jobs": jobs}, ensure_ascii=False, indent=1)
+def permissions_of(workflow: Workflow, job_id: str) -> str:
+    """Returns what a job's token may do, such as "contents:read pull-requests:write".
+
+    With no `permissions:`, a new repo's token can only read the code. With any, it has no others.
+    """
+    granted = workflow.jobs[job_id].get("permissions", workflow.body.get("permissions"))
+    if granted is None:
+        return "contents:read"
+    if isinstance(granted, str):
+        granted = dict.fromkeys(("contents", "pull-requests"), granted.removesuffix("-all"))
+    return " ".join(f"{scope}:{level}" for scope, level in granted.items())
 
 
-def _default_shell(scope: dict[str, Any]) -> object:
+def _without(body: Body, *keys: str) -> Body:
+    return {key: value for key, value in body.items() if key not in keys}
+
+
+def _made_local(text: str) -> str:
+    """Gives a job its own /tmp and /usr/local/bin, and the checksum of the drill's gitleaks."""
+    text = text.replace(programs.RELEASES["gitleaks"].builds["Linux x86_64"][1], GITLEAKS_CHECKSUM)
+    start = r"(?:(?<![\w.~})/])|(?<=\\n))"  # of a path, which in JSON may follow a \n
+    text = re.sub(rf"{start}/usr/local/bin\b", f"{JOB_FOLDER}/bin", text)
+    return re.sub(rf"{start}/tmp(?![\w.-])", f"{JOB_FOLDER}/tmp", text)
+
+
+def _default_shell(scope: Body) -> object:
     match scope:
         case {"defaults": {"run": {"shell": shell}}}:
             return shell
     return None
 
 
-def _logged(step: dict[str, Any], default_shell: object) -> dict[str, Any]:
-    """act can lose the last words of a step that fails quickly, so a shell step keeps its own log."""
-    shell = str(step.get("shell", default_shell)).partition(" ")[0]
-    if shell not in ("bash", "sh") or "::set-output" in step["run"]:
-        return step
-    log = f'"$DRILL_LOGS/{log_name(step["name"])}"'
-    return step | {"run": f"exec >>{log} 2>&1\n{step['run']}"}
+class _Rewriter:
+    def __init__(self, workflow: Workflow, files: dict[str, str]) -> None:
+        self._workflow = workflow
+        self._originals = files
+        self.files = dict(files)
+        self._rewritten_actions: set[str] = set()
 
+    def job(self, job_id: str) -> Body:
+        job = self._workflow.jobs[job_id]
+        runner = json.dumps(job.get("runs-on"))
+        if OTHER_RUNNERS.search(runner) and "${{" not in runner:
+            return self._skipped_job(job_id)
+        if needed := job.keys() & {"uses", "container", "services"}:
+            raise CannotDrill(
+                f'job "{job_id}" has "{min(needed)}:", which a drill cannot give. '
+                f"Give the job steps of its own, on {_UBUNTU}"
+            )
+        shell = _default_shell(job) or _default_shell(self._workflow.body) or "bash"
+        steps = [self._step(step, shell) for step in self._workflow.steps() if step.job == job_id]
+        body = _without(job, *_LEFT_OUT, "continue-on-error", "name")
+        if isinstance(job.get("strategy"), dict):  # one leg at a time, and all of them
+            body["strategy"] = job["strategy"] | {"max-parallel": 1, "fail-fast": False}
+        return body | {"steps": [self._first_step(job_id), *steps]}
 
-def _local_step(step: Step, file_name: str) -> dict[str, Any]:
-    body: dict[str, Any] = step.body | {"name": step.key}
-    variables = body.get("env", {}) | _LOOPBACK | {"DRILL_STEP": step.key}
-    if body.get("uses") is None:
-        # What a job installs for the whole machine goes into that job's own folder.
-        script = str(body["run"]).lower() if isinstance(body["run"], bool) else str(body["run"])
-        return body | {
-            "run": script.replace("/usr/local/bin", "${{ runner.temp }}/bin"),
-            "env": variables,
+    def _first_step(self, job_id: str) -> Body:
+        """act does not know a job's continue-on-error, so this step works it out and notes it."""
+        job = self._workflow.jobs[job_id]
+        variables = {
+            "DRILL_STEP": job_id,
+            "DRILL_RUNNER": str(job["runs-on"]) if isinstance(job["runs-on"], str) else "",
+            "DRILL_PERMISSIONS": permissions_of(self._workflow, job_id),
+            "DRILL_FORGIVEN": as_github_shows(job.get("continue-on-error")),
         }
-    action, _, version = str(body.pop("uses")).partition("@")
-    if not version and not action.startswith(("./", "docker://")):
-        raise LabError(f'{file_name}: "uses: {action}" needs a version, such as {action}@v7.')
-    if action.lower() not in _ACTIONS:
-        raise CannotDrill(f"it uses {action}, for which a drill has no stand-in")
-    inputs = {
-        f"INPUT_{name.upper().replace('-', '_')}": value
-        for name, value in body.pop("with", {}).items()
-    }
-    return body | _AT_ROOT | {"run": _ACTIONS[action.lower()], "env": variables | inputs}
+        return {"name": NEW_JOB, "run": "drill-new-job", "env": variables} | _AT_ROOT
+
+    def _skipped_job(self, job_id: str) -> Body:
+        """Returns a job that does nothing and passes, so that the jobs which need it still run."""
+        job = self._workflow.jobs[job_id]
+        label = re.findall(r"[\w.-]+", json.dumps(job["runs-on"]))[0]
+        script = f'printf "{SKIPPED_RUNNER}\\t{job_id}\\t{label}\\n" >>"$DRILL_FOLDER/notes"'
+        kept = {key: job[key] for key in ("needs", "if") if key in job}
+        return kept | {"runs-on": _UBUNTU, "steps": [{"name": "skip", "run": script} | _AT_ROOT]}
+
+    def _step(self, step: Step, shell: object) -> Body:
+        try:
+            body = self._local_step(step.body, shell)
+        except CannotDrill:
+            raise
+        except LabError as error:
+            where = self._workflow.where("jobs", step.job, "steps", step.index, "uses")
+            raise LabError(f"{where}: {error}") from None
+        return body | {"name": step.key, "env": body["env"] | {"DRILL_STEP": step.key}}
+
+    def _local_step(self, step: Body, default_shell: object) -> Body:
+        """Returns a step that needs no internet, and sees no sign of act."""
+        body = _without(step, "timeout-minutes") | {"env": step.get("env", {}) | {"ACT": ""}}
+        uses = str(step.get("uses", "")).strip()
+        if uses.startswith("./"):
+            self._rewrite_local_action(uses)
+            return body
+        if uses:
+            body = _stand_in(body, uses)
+        script = as_github_shows(body["run"])
+        shell = str(body.get("shell", default_shell)).partition(" ")[0]
+        if shell in ("bash", "sh") and "::set-output" not in script:
+            script = _START_OF_STEP + script
+        return body | {"run": script}
+
+    def _rewrite_local_action(self, uses: str) -> None:
+        paths = [posixpath.normpath(f"{uses}/action.{ending}") for ending in ("yml", "yaml")]
+        path = next((one for one in paths if one in self._originals), None)
+        if path is None and paths[0].startswith(".github/actions/"):
+            raise LabError(f"{one_line(paths[0])} is missing.")
+        if path is None:
+            raise CannotDrill(f"a drill cannot read {one_line(uses)}. Move it to .github/actions/")
+        if path in self._rewritten_actions:
+            return
+        self._rewritten_actions.add(path)
+        action = read_yaml(self._originals[path], path)
+        steps = [self._local_step(step, "") for step in _composite_steps(action, path)]
+        self.files[path] = json.dumps(action | {"runs": action["runs"] | {"steps": steps}})
 
 
-def can_comment(workflow: Workflow) -> bool:
-    """With no `permissions:` at all, the repo's own setting decides, so a drill allows it."""
-    granted = [
-        job.get("permissions", workflow.body.get("permissions")) for job in workflow.jobs.values()
-    ]
-    return any(
-        "write" in (one.get("pull-requests"), one.get("issues"))
-        if isinstance(one, dict)
-        else one in (None, "write-all")
-        for one in granted
-    )
+def _composite_steps(action: object, path: str) -> list[Body]:
+    match action:
+        case {"runs": {"using": "composite", "steps": list(steps)}}:
+            for step in steps:
+                if advice := slip_in_step(step):
+                    raise LabError(f"in {path}, {advice}.")
+                if "run" in step and "shell" not in step:
+                    raise LabError(f'in {path}, each "run:" needs "shell: bash" beside it.')
+            return steps
+        case {"runs": {"using": str(kind)}} if kind.startswith(("node", "docker")):
+            raise CannotDrill(f"{path} is a {one_line(kind)} action. Use a composite one")
+    raise LabError(f'{path} needs "runs:", and under it "using: composite" and "steps:".')
+
+
+def _stand_in(step: Body, uses: str) -> Body:
+    """Returns a `run` step in place of a published action.
+
+    As on GitHub, an input that is misspelt is ignored.
+    """
+    action, major = actions.look_up(uses)
+    variables = step["env"] | {"DRILL_MAJOR": str(major)}
+    for name, value in step.get("with", {}).items():
+        if name.lower() in action.lacks.split():
+            raise CannotDrill(f"a drill cannot imitate `{name}` in {uses}. Leave it out")
+        if name.lower() in action.inputs.split():
+            variables[f"INPUT_{name.upper().replace('-', '_')}"] = as_github_shows(value)
+    return _without(step, "uses", "with") | _AT_ROOT | {"run": action.command, "env": variables}

@@ -125,7 +125,7 @@ def problem_of(scenario: Scenario, clean: Scenario, path: str) -> str:
 
 def _failed_itself(scenario: Scenario, check: str) -> bool:
     keys = scenario.seen.steps_that_ran(check)
-    return any(run.key in keys and run.result == "failure" for run in scenario.seen.steps)
+    return any(run.key in keys and run.failed for run in scenario.seen.step_runs())
 
 
 def caught_in_own_step(work: Work, fault: str) -> Scenario:

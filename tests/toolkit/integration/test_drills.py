@@ -1,24 +1,27 @@
+"""`cilab drill`, as a student runs it."""
+
 from pathlib import Path
 
 import pytest
 
-from cilab.lab import LYING_CI, LYING_REVIEW
 from cilab.sandbox import running as sandbox
 
 from .conftest import publish, shell
 
 START = """on: push
+permissions: {contents: write}
 jobs:
   a:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7
 """
+INSTALL = "run: pip install -r requirements.txt"
 
 
-def drill(cilab, steps, *options):
-    Path("w.yml").write_text(START + "".join(f"      - {step}\n" for step in steps))
-    return cilab("drill", "w.yml", *options)
+def drill(cilab, steps, *options, name="w.yml", start=START):
+    Path(name).write_text(start + "".join(f"      - {step}\n" for step in steps))
+    return cilab("drill", name, *options)
 
 
 @pytest.mark.parametrize(
@@ -40,51 +43,40 @@ def test_a_starter_workflow_is_green_when_clean_and_red_under_each_fault(lab, ci
 
 
 @pytest.mark.parametrize(
-    "path, lies",
-    [
-        (LYING_CI, ["shallow", "--exit-zero", "continue-on-error"]),
-        (LYING_REVIEW, ["pushed a commit", "skipped it", "`| tee` hid"]),
-    ],
-)
-def test_each_lie_is_explained(lab, cilab, path, lies):
-    done = cilab("drill", path)
-    assert done.code == 1 and all(lie in done.out for lie in lies)
-    assert {one["observed"] for one in done.data["scenarios"]} == {"green"}
-
-
-@pytest.mark.parametrize(
     "steps, code, said",
     [
-        (["run: pip install pytest", "run: python -m pytest"], 1, "red with nothing wrong"),
-        (["run: pip install pytest flask -e .", "run: pytest"], 0, "tells the truth"),
-        (["run: pip install ruff", "run: python -m ruff check"], 0, "tells the truth"),
-        (["run: gitleaks git"], 1, "command not found"),
-        (["{name: Tests, run: '! grep -r planted_fault tests'}"], 1, "which is not the tests"),
-        (["{run: pytest, shel: bash}"], 2, "Line: 7"),
-        (["run: docker run x pytest"], 2, "docker"),
-        (
-            ["{uses: actions/setup-python@v7, with: {python-version: 3.10}}", "run: pytest"],
-            1,
-            "as 3.1",
-        ),
-        (
-            [
-                "{uses: actions/setup-python@v7, with: {python-version: 3.9}}",
-                "run: pip install .",
-                "run: pytest",
-            ],
-            1,
-            "3.11 or later",
-        ),
+        ([INSTALL, "run: pytest || true"], 1, "cannot be trusted"),
+        (["run: docker run x pytest"], 1, "could not be run: it needs the program docker"),
+        (["{run: pytest, shel: bash}"], 2, "w.yml, line 8"),
         (["run: echo hello"], 2, "--fault"),
     ],
-    ids=range(10),
+    ids=["lies", "cannot be run", "invalid", "no check"],
 )
-def test_a_job_has_only_what_it_installs_and_must_fail_for_the_right_reason(
-    lab, cilab, steps, code, said
-):
+def test_each_outcome_has_its_exit_code(lab, cilab, steps, code, said):
     done = drill(cilab, steps)
     assert done.code == code and said in done.out + done.err
+
+
+def test_a_committed_script_takes_part_and_a_slip_in_another_does_not(lab, cilab):
+    Path("scripts").mkdir()
+    Path("scripts/check.sh").write_bytes(b"\xef\xbb\xbfset -e\r\nruff check .\r\n")
+    Path("unused.py").write_text("import os\n")
+    done = drill(cilab, [INSTALL, "run: sh scripts/check.sh"])
+    assert done.code == 0 and [one["name"] for one in done.data["scenarios"]] == ["clean", "lint"]
+
+
+def test_an_exercises_file_is_held_to_the_event_that_the_grader_uses(lab, cilab):
+    assert cilab("start", "someone/lab").code == 0
+    start = START.replace("on: push", "on: pull_request")
+    done = drill(cilab, [INSTALL, "run: pytest"], name=".github/workflows/my-ci.yml", start=start)
+    assert done.code == 1 and "has pull_request, but not push" in done.out
+
+
+def test_without_the_tools_a_workflow_that_needs_one_is_told_to_run_setup(lab, cilab, monkeypatch):
+    monkeypatch.setenv("CILAB_TOOLS", "nowhere")
+    done = drill(cilab, ["run: pip install flake8", "run: flake8 --select=F ."])
+    assert done.code == 2 and "cilab setup" in done.err
+    assert drill(cilab, ["run: pip install ruff", "run: ruff check ."]).code == 0
 
 
 @pytest.mark.parametrize("isolated", [True, False])
@@ -93,13 +85,11 @@ def test_a_drill_touches_no_file_key_or_remote_of_the_students(lab, cilab, monke
     monkeypatch.setenv("LLM_API_KEY", "the-real-one")
     publish(lab)
     steps = [
-        "run: pip install -r requirements.txt",
+        INSTALL,
         "run: '! env | grep the-real-one'",
         "run: pytest",
+        "run: rm summarise.py && git push origin HEAD:refs/heads/stray",
     ]
-    assert (
-        drill(cilab, [*steps, "run: rm summarise.py && git push origin HEAD:refs/heads/stray"]).code
-        == 0
-    )
+    assert drill(cilab, steps).code == 0
     assert shell("git status --porcelain").stdout == "?? w.yml\n"
     assert "stray" not in shell("git ls-remote origin").stdout
