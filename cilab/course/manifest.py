@@ -28,6 +28,7 @@ PATTERNS = (
     "startup.py",
     "summarise.py",
     "tests/*.py",
+    "variant.json",
 )
 FOR_STAFF = (
     ".github/workflows/class.yml",

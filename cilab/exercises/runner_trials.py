@@ -11,7 +11,7 @@ import msgspec
 
 from cilab import lab
 from cilab.errors import LabError
-from cilab.grading.children.student_runner import Case, Reply, Request, Result, Script
+from cilab.grading.children.student_runner import Case, Request, Result, RunnerResults, Script
 from cilab.grading.work import Work
 from cilab.prompts import parse_python
 
@@ -106,8 +106,8 @@ SCRIPTS = {
 }
 
 
-def _reply(work: Work) -> Reply:
-    def ask() -> Reply:
+def _reply(work: Work) -> RunnerResults:
+    def ask() -> RunnerResults:
         source = work.submission.text(lab.MY_RUNNER)
         if source == work.starter[lab.MY_RUNNER]:
             raise LabError(f"{lab.MY_RUNNER} has not been written yet.")
@@ -115,7 +115,7 @@ def _reply(work: Work) -> Reply:
         laid = {lab.MY_RUNNER: source.encode(), _ARTICLE_FILE: f"{_IN_A_FILE}\n".encode()}
         outputs = [(one.text, one.case) for one in (*PROPERTIES, *FIGURES)]
         request = Request(laid, PROMPT, outputs, SCRIPTS)
-        reply = work.run_child("student_runner", request, Reply, SECONDS, lab.MY_RUNNER)
+        reply = work.run_child("student_runner", request, RunnerResults, SECONDS, lab.MY_RUNNER)
         if (
             reply.load_error
             or len(reply.problems) != len(outputs)

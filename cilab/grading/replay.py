@@ -81,10 +81,10 @@ def _read_input(work: Work, name: str) -> str:
     return work.text(posixpath.normpath(name))
 
 
-def _ask_checks(work: Work, calls: list[custom_checks.Call]) -> custom_checks.Reply:
+def _ask_checks(work: Work, calls: list[custom_checks.Call]) -> custom_checks.CheckResults:
     request = custom_checks.Request(work.lab_files(), calls)
     reply = work.run_child(
-        "custom_checks", request, custom_checks.Reply, CHECK_SECONDS, lab.MY_CHECKS
+        "custom_checks", request, custom_checks.CheckResults, CHECK_SECONDS, lab.MY_CHECKS
     )
     if reply.error:
         raise LabError(reply.error)

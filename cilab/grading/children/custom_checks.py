@@ -21,13 +21,13 @@ class Request(msgspec.Struct):
     calls: list[Call]
 
 
-class Reply(msgspec.Struct):
+class CheckResults(msgspec.Struct):
     names: list[str] = []
     reasons: list[str | None] = []  # one for each call
     error: str = ""
 
 
-def answer(request: Request) -> Reply:
+def answer(request: Request) -> CheckResults:
     lay_out(Path(), request.files)
     sys.path.insert(0, os.getcwd())
     try:
@@ -36,5 +36,5 @@ def answer(request: Request) -> Reply:
             raise LabError(f"{MY_CHECKS} has no check called {name}.")
         reasons = [run_check(name, checks[name], *given) for name, *given in request.calls]
     except LabError as error:
-        return Reply(error=str(error)[:500])
-    return Reply(list(checks), reasons)
+        return CheckResults(error=str(error)[:500])
+    return CheckResults(list(checks), reasons)

@@ -44,20 +44,20 @@ class Result(msgspec.Struct):
     crash: str = ""
 
 
-class Reply(msgspec.Struct):
+class RunnerResults(msgspec.Struct):
     load_error: str = ""
     problems: list[Result] = []  # one for each output
     runs: dict[str, Result] = {}
 
 
-def answer(request: Request) -> Reply:
+def answer(request: Request) -> RunnerResults:
     lay_out(Path(), request.files)
     _pose_as_summariser(str, request.prompt)
     runner: dict[str, Any] = {}
     loading = _attempt(lambda: runner.update(runpy.run_path(MY_RUNNER)))
     if missing := [name for name in ("load_cases", "problems", "run") if name not in runner]:
-        return Reply(loading.crash or f"it has no function called {missing[0]}")
-    return Reply(
+        return RunnerResults(loading.crash or f"it has no function called {missing[0]}")
+    return RunnerResults(
         problems=[
             _attempt(runner["problems"], output, case, request.prompt)
             for output, case in request.outputs

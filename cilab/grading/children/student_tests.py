@@ -29,7 +29,7 @@ class Tally(msgspec.Struct):
     first_failure: str = ""
 
 
-class Reply(msgspec.Struct):
+class TestResults(msgspec.Struct):
     load_error: str
     tallies: list[Tally]
 
@@ -59,7 +59,7 @@ def _conditions(round_: Round) -> Iterator[None]:
 class _Plugin:
     def __init__(self, rounds: list[Round]) -> None:
         self._rounds = rounds
-        self.reply = Reply("", [])
+        self.reply = TestResults("", [])
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed and not self.reply.load_error:
@@ -83,7 +83,7 @@ class _Plugin:
         return True
 
 
-def answer(request: Request) -> Reply:
+def answer(request: Request) -> TestResults:
     import pytest
 
     lay_out(Path(), request.files)

@@ -3,8 +3,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from cilab.grading.exercises import EXERCISES, MY_CI
 
+from cilab.lab import MY_CI
+from cilab.secret_scan import made_up_key
 from instructor.answers import solution, swap, write_lab
 
 from .conftest import publish, shell
@@ -69,10 +70,19 @@ def test_check_points_out_work_that_would_not_be_marked(lab, cilab):
     assert "only main is marked" in cilab("check").out
 
 
-def test_hints_come_one_at_a_time(lab, cilab):
-    first, second, _ = EXERCISES[0].hints
-    assert second not in cilab("check", "--hint").out
-    assert first in (out := cilab("check", "1", "--hint").out) and second in out
+def test_check_names_a_leak_before_it_says_to_push(lab, cilab):
+    publish(lab)
+    Path("notes.py").write_text(f'KEY = "{made_up_key(2)}"\n')
+    shell("git add -A && git commit -qm Notes && git rm -q notes.py && git commit -qm Tidy")
+    told = cilab("check", 1).out
+    assert told.startswith("A key is in your history") and "not pushed" not in told
+
+
+@pytest.mark.parametrize("path", [".github/workflow/my_ci.yml", "my_runner.py", "Findings.txt"])
+def test_check_points_out_a_nearly_right_name(lab, cilab, path):
+    publish(lab)
+    write_lab(lab, {path: ""})
+    assert f"{path} is not marked" in cilab("check", 4).out
 
 
 def test_watch_checks_again_on_save(lab):
@@ -83,5 +93,5 @@ def test_watch_checks_again_on_save(lab):
     ) as watcher:
         assert any("Watching" in line for line in watcher.stdout)
         write_lab(lab, solution())
-        assert any("3/5" in line for line in watcher.stdout)
+        assert any("2/4" in line for line in watcher.stdout)
         watcher.send_signal(signal.SIGINT)

@@ -7,17 +7,18 @@ import sys
 from pathlib import Path
 
 import pytest
-from cilab.grading.exercises import EXERCISES, LYING_CI, LYING_REVIEW, MY_CI
 
 from cilab.course.starter import starter_files
-from cilab.prompts import prompt_in, with_prompt
-from instructor.answers import solution
+from cilab.drills import parse_workflow
+from cilab.lab import CASES, LYING_CI, LYING_REVIEW, MY_CHECKS, MY_CI, MY_RUNNER
+from cilab.prompts import with_prompt
+from instructor.answers import solution, write_lab
 
 from ..servers import completion
 from .conftest import REPO, publish, shell
 
 HANDOUT = starter_files()["docs/lab.md"]
-SOLVED = solution()
+LAB, _, AT_HOME = HANDOUT.partition("\n## Take it home")
 
 
 def change(name, old, new):
@@ -26,99 +27,143 @@ def change(name, old, new):
     Path(name).write_text(text.replace(old, new, 1))
 
 
-def append(name, text):
-    Path(name).write_text(Path(name).read_text() + text)
-
-
 def as_solved(*names):
+    solved = solution(name=json.loads(Path("variant.json").read_text())["name"])
     for name in names:
-        Path(name).write_text(SOLVED[name])
+        Path(name).write_text(solved[name])
+
+
+def my_ci_without(*names):
+    as_solved(MY_CI)
+    for name in names:
+        change(MY_CI, re.search(f" +- name: {name}\n.*\n", Path(MY_CI).read_text())[0], "")
 
 
 def answer():
     change("findings.md", "(Your answer.)", "My answer.")
 
 
-def set_prompt(source):
-    Path("summarise.py").write_text(
-        with_prompt(Path("summarise.py").read_text(), prompt_in(source))
-    )
+def add_test_exact():
+    summary = shell(
+        "CILAB_SEED=5 python summarise.py samples/article_1.txt 2>/dev/null"
+    ).stdout.strip()
+    with open("tests/test_summary.py", "a") as tests:
+        tests.write(f"\n\ndef test_exact():\n    assert summarise(ARTICLE) == {summary!r}\n")
 
 
-def add_case(block):
-    change("evals/cases.json", "}\n]", f"}},\n{block}]")
-    assert len(json.loads(Path("evals/cases.json").read_text())) == 9
-    shell("cilab eval")
-
-
-def paste(last_output):
-    line = last_output.strip().splitlines()[-1]
-    heading = "Climb the ladder\n" if line.startswith("Rate") else "Prove a change helped\n"
-    change("findings.md", heading, f"{heading}\n{line}\n")
+def set_prompt(prompt):
+    Path("summarise.py").write_text(with_prompt(Path("summarise.py").read_text(), prompt))
 
 
 # What a student does by hand before each marked block, given that block and the last output.
 STEPS = {
-    "write my-ci.yml": lambda block, _: Path(MY_CI).write_text(block),
+    "read the example": lambda block, _: shell("actionlint -", input=block),
+    "write my-ci.yml": lambda *_: my_ci_without(
+        "Install gitleaks", "Scan for secrets", "Lint", "Gate"
+    ),
     "break a test": lambda *_: change("tests/test_app.py", '"Hello, class!"', '"Goodbye, class!"'),
     "mend the test": lambda *_: change("tests/test_app.py", '"Goodbye, class!"', '"Hello, class!"'),
-    "fetch everything": lambda block, _: change(
-        MY_CI, "      - uses: actions/checkout@v7\n", block
-    ),
-    "add two checks": lambda block, _: change(
-        MY_CI, "      - name: Test\n", f"{block}      - name: Test\n"
-    ),
+    "add two checks": lambda *_: my_ci_without("Gate"),
     "repair lying-ci.yml": lambda *_: (as_solved(LYING_CI), answer()),
     "repair lying-review.yml": lambda *_: as_solved(LYING_REVIEW),
-    "add test_exact": lambda block, _: append("tests/test_summary.py", f"\n\n{block}"),
+    "add test_exact": lambda *_: add_test_exact(),
     "mark it xfail": lambda block, _: (
         change("tests/test_summary.py", "def test_exact", f"{block}def test_exact"),
         change("tests/test_summary.py", "from summarise", "import pytest\nfrom summarise"),
         answer(),
     ),
-    "add a case": lambda block, _: add_case(block),
-    "finish the cases": lambda *_: as_solved("evals/cases.json", "evals/my_checks.py"),
-    "paste the last line": lambda _, output: paste(output),
-    "change the prompt": lambda block, _: set_prompt(block),
-    "find a better prompt": lambda *_: (set_prompt(SOLVED["summarise.py"]), answer()),
-    "add the gate": lambda block, _: append(MY_CI, block),
+    "write the runner": lambda *_: (
+        as_solved(MY_RUNNER),
+        change(MY_RUNNER, "FLOOR = 0.7", "FLOOR = 0.0"),
+    ),
+    "choose the checks": lambda *_: as_solved(CASES, MY_CHECKS),
+    "change the prompt": lambda *_: set_prompt("Summarise this article in two sentences."),
+    "find a better prompt": lambda *_: (as_solved("summarise.py"), answer()),
+    "paste the last line": lambda _, output: change(
+        "findings.md", "(Paste the last line of each comparison.)", output.splitlines()[-1]
+    ),
+    "add the floor and the gate": lambda *_: as_solved(MY_RUNNER, MY_CI),
 }
 
 
-def test_the_handout_can_be_followed_to_full_marks(tmp_path, monkeypatch):
+def jobs_on(event, branch, changed):
+    workflows = [
+        parse_workflow(path.read_text(), path.name) for path in Path(".github/workflows").iterdir()
+    ]
+    return sum(len(one.jobs) for one in workflows if one.starts_on(event, branch, changed))
+
+
+def jobs_started_by(command):
+    if command.startswith("gh pr create"):
+        return jobs_on("pull_request", "main", shell("git diff --name-only main").stdout.split())
+    if command.startswith("git push") and "Everything up" not in shell(f"{command} -n").stdout:
+        return jobs_on(
+            "push", shell("git branch --show-current").stdout.strip(), list(starter_files())
+        )
+    return 0
+
+
+def test_the_handout_can_be_followed_to_full_marks_within_16_jobs(tmp_path, monkeypatch):
     shell("cilab new copy")
     monkeypatch.chdir("copy")
     monkeypatch.setenv("CILAB_SEED", "1")
     publish(Path.cwd())
+    jobs = jobs_on("push", "main", list(starter_files()))  # as the repo is made from the template
+    jobs += 1  # the optional re-run of the review
     output = ""
     for step, language, block in re.findall(
-        r"(?s)(?:<!-- step: ([^\n]+) -->\n)?```(\w+)\n(.*?)```", HANDOUT
+        r"(?s)(?:<!-- step: ([^\n]+) -->\n)?```(\w+)\n(.*?)```", LAB
     ):
         assert step or language == "console", f"This snippet is not tested:\n{block}"
         if step:
             STEPS[step](block, output)
         for command, expected in re.findall(r"(?m)^\$ (.+)\n((?:(?!\$ ).*\n)*)", block):
+            jobs += jobs_started_by(command)
             if command.startswith("gh "):
                 continue  # needs GitHub itself
             if command == "git push" and "Goodbye" not in Path("tests/test_app.py").read_text():
                 shell("cilab pipeline")  # no exercise may turn main red
-            output = shell(command, check=not expected).stdout
+            seed = json.loads(Path("variant.json").read_text())["seed"]
+            output = shell(command.replace("SEED", str(seed)), check=not expected).stdout
             pattern = re.escape(expected.strip()).replace(r"\.\.\.", ".*")
             assert not expected or re.fullmatch(pattern, output.strip(), re.S), (
                 f"$ {command}\n{output}"
             )
-    assert "Mark: 78/100, and 22 points left" in output and "Before you hand in" not in output
+    assert "Mark: 80/100, and 20 points left" in output and "Before you hand in" not in output
+    assert jobs == 15  # the limit is 16, and docs/instructor.md budgets for this number
 
 
-def test_the_handout_agrees_with_the_exercises():
-    rows = re.findall(r"(?m)^\| (\d) \| (.+) \| (\d+) \| (\d+) \|$", HANDOUT)
-    assert [(int(n), title, int(points)) for n, title, _, points in rows] == [
-        (e.number, e.title, e.points) for e in EXERCISES
-    ]
-    assert sum(int(minutes) for _, _, minutes, _ in rows[:6]) <= 120
-    for exercise, section in zip(EXERCISES, HANDOUT.split("\n## DIY ")[1:], strict=True):
-        assert section.startswith(f"{exercise.number}: {exercise.title}\n")
-        assert tuple(re.findall(r"</summary>\n\n(.+)\n", section)) == exercise.hints
+def test_the_last_page_works_in_a_project_that_has_no_cilab(tmp_path):
+    snippets = dict(re.findall(r"(?s)<!-- home: (\w+) -->\n```\w+\n(.*?)```", AT_HOME))
+    workflow, runner = solution()[MY_CI], solution()[MY_RUNNER]
+    workflow = re.sub(
+        r"(?s) +- name: Install gitleaks.*?(?= {6}- name: Lint)",
+        lambda _: snippets["scan"],
+        workflow,
+    )
+    workflow = re.sub(r"(?s) +- name: Gate.*", lambda _: snippets["evals"], workflow)
+    project = {
+        MY_CI: workflow,
+        MY_RUNNER: runner.partition("    from summarise")[0] + snippets["runner"],
+        CASES: snippets["cases"],
+        "requirements.txt": "pytest\nruff\n",
+        "my_feature.py": 'PROMPT = "Shorten this."\n\n\ndef shorten(text):\n    return text[:30]\n',
+        "test_it.py": 'from my_feature import shorten\n\n\ndef test_it():\n    assert shorten("a") == "a"\n',
+    }
+    publish(write_lab(tmp_path / "project", project))
+    assert "cilab" not in workflow + project[MY_RUNNER]
+    shell("actionlint && python -m venv ../env", cwd="project")
+
+    # Each step but the download, which needs GitHub. The checksum is the one that cilab setup holds.
+    assert re.search(r"SHA256: (\w+)", workflow)[1] in (REPO / "cilab/programs.py").read_text()
+    commands = [step.body.get("run") for step in parse_workflow(workflow, MY_CI).steps()]
+    script = "\n".join(
+        ["set -e", ". ../env/bin/activate", *(one for one in commands if one and "curl" not in one)]
+    )
+    assert "Pass rate: 20/20" in shell(script, cwd="project").stdout
+    change("project/my_feature.py", "text[:30]", "text[:9]")
+    spoiled = shell(script, cwd="project", check=False)
+    assert spoiled.returncode == 1 and "Pass rate: 0/20" in spoiled.stdout
 
 
 @pytest.mark.parametrize("page", ["cases.md", "models.md"])

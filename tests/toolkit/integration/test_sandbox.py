@@ -5,7 +5,6 @@ from pathlib import Path
 
 import psutil
 import pytest
-from cilab.grading.exercises import EXERCISES
 
 from cilab.grading.submission import from_commit, from_folder
 from cilab.release import PACKAGE
@@ -27,7 +26,7 @@ def attempt(mark):
                 f"import os, socket, time\n{code}\ndef finished",
             )
         )
-        return mark(lab, EXERCISES[4:5]).outcomes["5.check"].happened
+        return "".join(item.outcome.happened for item in mark(lab, 5).items_of())
 
     return run
 
@@ -98,7 +97,7 @@ def test_links_out_of_a_repo_are_not_followed(lab, tmp_path):
 
 def test_a_case_cannot_read_a_file_outside_the_samples(mark):
     lab = solution(swap("evals/cases.json", "samples/article_1.txt", "samples/../../../etc/passwd"))
-    assert "outside samples/" in mark(lab, EXERCISES[4:5]).outcomes["5.cases"].happened
+    assert "outside samples/" in mark(lab, 6).items["6.record"].outcome.happened
 
 
 def test_without_a_sandbox_other_peoples_work_is_refused(lab, cilab, monkeypatch):
