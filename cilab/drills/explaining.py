@@ -21,7 +21,8 @@ _OPTIONS = {
         ),
     },
     LINT: {
-        r"--exit-zero|--fail-under[ =]\S+": "lets it exit with 0 whatever it finds",
+        r"--exit-zero": "makes it exit with 0 whatever it finds",
+        r"--fail-under[ =]\S+": "lets a few faults through",
         r"--fix(?:-only)?(?!\S)": "mends the runner's copy and passes, while the repo keeps the fault",
     },
     TESTS: {r"--collect-only|--co\b|--setup-only|--setup-plan": "lists the tests but runs none"},
@@ -60,8 +61,10 @@ def why_it_failed(workflow: Workflow, step: StepRun, seen: Observation) -> str:
     said = last_words(step.output)
     job_id = step.key.partition("/")[0]
     steps = [one for one in workflow.steps() if one.job == job_id]
-    before = " ".join(one.command for one in steps[: int(step.key.partition("/")[2])])
-    if "checkout" not in before and not any("checkout" in one.command for one in steps[:1]):
+    before = " ".join(one.command for one in steps[: int(step.key.partition("/")[2]) + 1])
+    if re.search("fork/exec|chdir", said):  # act's words for it
+        said = "its `working-directory` does not exist"
+    if "checkout" not in before and re.search(r"(?i)no such file|not exist|could not open", said):
         return f"{said}. A job starts with an empty folder, so check out the repo first"
     if re.search(r"not found$|No module named", said):
         if any(note.kind == names.VENV and note.step.startswith(job_id) for note in seen.notes):
@@ -204,7 +207,9 @@ class MissedFault(msgspec.Struct):
                     return explanation.format(found[0])
         if "set +e" in script:
             return "`set +e` lets the script carry on past a failure"
-        if any(re.match(r"(?:if|while|!) |.*\$\(", line) for line in lines):
+        if any("$(" in line for line in lines):
+            return "inside `$(...)`, its exit code gave way to that of the command around it"
+        if any(re.match(r"(?:if|while|!) ", line) for line in lines):
             return "the script looks at its result, but does not end with a failure"
         return "a script reports only its last command, unless it has `set -e`"
 

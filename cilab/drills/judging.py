@@ -88,9 +88,8 @@ def _first_failure(workflow: Workflow, seen: Observation) -> StepRun | None:
     """Returns the step that made the run red. Of jobs side by side, the first in the file counts."""
     for job_id in workflow.jobs:
         for job in seen.jobs:
-            failures = [step for step in job.steps if step.failed and not step.forgiven]
-            if job.id == job_id and failures and not job.forgiven:
-                return failures[0]
+            if job.id == job_id and job.failures and not job.forgiven:
+                return job.failures[0]
     return None
 
 
@@ -145,7 +144,7 @@ def _require_no_limit_of_ours(seen: Observation, output: str) -> None:
 def _require_no_forgiven_need(workflow: Workflow, seen: Observation) -> None:
     """When a forgiven job fails, GitHub runs the jobs that need it. act does not."""
     for job in seen.jobs:
-        if job.failed and job.forgiven:
+        if job.failures and job.forgiven:
             if any(job.id in workflow.needs(other) for other in workflow.jobs):
                 raise CannotDrill(
                     f'a drill cannot follow the jobs that need "{job.id}" once it has failed. '

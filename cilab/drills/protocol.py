@@ -49,8 +49,11 @@ class JobRun(msgspec.Struct):
 
     id: str
     steps: list[StepRun] = []  # those that were not skipped
-    failed: bool = False
     forgiven: bool = False
+
+    @property
+    def failures(self) -> list[StepRun]:
+        return [step for step in self.steps if step.failed and not step.forgiven]
 
 
 class CheckRun(msgspec.Struct):

@@ -10,6 +10,9 @@ from cilab.drills.protocol import CheckRun, JobRun, Note, Observation, StepRun
 from cilab.drills.runner import job
 
 _MAX_NOTES, _MAX_DETAIL, _MAX_OUTPUT = 1000, 5000, 6000
+_FORGIVEN = "Failed but continue next step"
+# GitHub would fail the step. act logs it, and may then pass the step without running it.
+_BAD_EXPRESSION = re.compile("Unable to interpolate|Error in if-expression")
 
 
 class _LogLine(msgspec.Struct):
@@ -21,7 +24,6 @@ class _LogLine(msgspec.Struct):
     step: str = ""
     stepID: list[str] = []  # several for a step inside a composite action
     stepResult: str = ""
-    jobResult: str = ""
     raw_output: bool = False
 
 
@@ -31,7 +33,7 @@ def observe(log: bytes, exit_code: int) -> Observation:
     _read_log(log, seen)
     for run, forgiven in zip(seen.jobs, seen.details(NEW_JOB), strict=False):
         run.forgiven = forgiven == "true"
-    if exit_code and not any(run.failed for run in seen.jobs):
+    if exit_code and not (seen.act_error or any(run.failures for run in seen.jobs)):
         seen.act_error = _tidy(log.decode(errors="replace").rpartition("Error: ")[2][:1000])
     return seen
 
@@ -52,7 +54,7 @@ def _read_notes(seen: Observation) -> None:
 
 def _read_log(log: bytes, seen: Observation) -> None:
     """Jobs run one at a time, so each line belongs to the job that started last."""
-    said: list[str] = []
+    said: list[str] = []  # since the last step ended
     for raw in log.splitlines():
         try:
             line = msgspec.json.decode(raw, type=_LogLine)
@@ -60,30 +62,32 @@ def _read_log(log: bytes, seen: Observation) -> None:
             continue
         if skipped := re.search(r"Skipping unsupported platform .* `-P (.*)=\.\.\.`", line.msg):
             seen.notes.append(Note(SKIPPED_RUNNER, line.jobID, skipped[1]))
-        elif line.step == NEW_JOB and line.stepResult:
-            seen.jobs.append(JobRun(line.jobID))
-        elif not seen.jobs or len(line.stepID) > 1:
+        elif line.level == "error" and _BAD_EXPRESSION.search(line.msg):
+            seen.act_error = _tidy(line.msg.rpartition("': ")[2][:300])
+        elif len(line.stepID) > 1 and not line.raw_output:
             continue
-        elif line.jobResult:
-            seen.jobs[-1].failed = any(
-                step.failed and not step.forgiven for step in seen.jobs[-1].steps
-            )
-        elif line.stepResult in ("success", "failure") and "/" in line.step:
-            seen.jobs[-1].steps.append(_step_run(line, said))
+        elif not line.stepResult:
+            if line.raw_output or line.msg == _FORGIVEN:
+                said.append(line.msg)
+        else:
+            if line.step == NEW_JOB:
+                seen.jobs.append(JobRun(line.jobID))
+                if line.stepResult == "failure":
+                    seen.act_error = f"its job {line.jobID} would not start"
+            if "/" in line.step and line.stepResult != "skipped":
+                seen.jobs[-1].steps.append(_step_run(line, said))
             said = []
-        elif line.msg.startswith("Failed but continue next step") and seen.jobs[-1].steps:
-            seen.jobs[-1].steps[-1].forgiven = True
-        elif line.raw_output:
-            said.append(line.msg)
 
 
 def _step_run(line: _LogLine, said: list[str]) -> StepRun:
     if line.stepResult == "success":
         return StepRun(line.step)
-    output = job.read("logs", line.step.replace("/", ".")) or "".join(said)
+    output = job.read("logs", line.step.replace("/", "."))
+    if not output:
+        output = "".join(text for text in said if text != _FORGIVEN)
     if len(output) > _MAX_OUTPUT:
         output = f"{output[: _MAX_OUTPUT // 2]}\n{output[-_MAX_OUTPUT // 2 :]}"
-    return StepRun(line.step, failed=True, output=_tidy(output).splitlines())
+    return StepRun(line.step, True, _FORGIVEN in said, _tidy(output).splitlines())
 
 
 def _tidy(text: str) -> str:

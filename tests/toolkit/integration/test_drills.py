@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from cilab.lab import VARIANT
 from cilab.sandbox import running as sandbox
+from instructor.answers import solution
 
 from .conftest import publish, shell
 
@@ -66,7 +68,7 @@ def test_a_committed_script_takes_part_and_a_slip_in_another_does_not(lab, cilab
 
 
 def test_an_exercises_file_is_held_to_the_event_that_the_grader_uses(lab, cilab):
-    assert cilab("start", "someone/lab").code == 0
+    Path(VARIANT).write_text(solution()[VARIANT])
     start = START.replace("on: push", "on: pull_request")
     done = drill(cilab, [INSTALL, "run: pytest"], name=".github/workflows/my-ci.yml", start=start)
     assert done.code == 1 and "has pull_request, but not push" in done.out
