@@ -14,6 +14,7 @@ _PARTS = {
 _SYMBOLS = {"½": 1 / 2, "⅓": 1 / 3, "⅔": 2 / 3, "¼": 1 / 4, "¾": 3 / 4}
 _TIMES = {"twice": 2, "double": 2, "triple": 3, "treble": 3, "thrice": 3, "quadruple": 4}
 _FOLDS = {f"{word}fold": value for word, value in units.NUMBER_WORDS.items()}
+_WORDS = {*_PARTS, *(f"{part}s" for part in _PARTS), *_SYMBOLS, *_TIMES, *_FOLDS, "half", "halve"}
 
 # The words that make "a third" a share, and "three times" a comparison.
 _COMPARING = movement.NOUNS_AND_COMPARATIVES.keys() | {"as", "faster", "slower"}
@@ -31,7 +32,7 @@ _HALF_A_THING = frozenset(
 
 def proportions(reading: Reading) -> list[Figure]:
     tokens = reading.tokens
-    found = [_from_word(tokens, index) for index in range(len(tokens))]
+    found = [_from_word(tokens, index) for index, word in enumerate(tokens) if word in _WORDS]
     found += [_from_number(reading, position) for position in range(len(reading.figures))]
     return [figure for figure in found if figure]
 
