@@ -69,6 +69,8 @@ def _read_log(log: bytes, seen: Observation) -> None:
         elif not line.stepResult:
             if line.raw_output or line.msg == _FORGIVEN:
                 said.append(line.msg)
+            elif line.level == "error":
+                _explain_silent_failure(seen, line)
         else:
             if line.step == NEW_JOB:
                 seen.jobs.append(JobRun(line.jobID))
@@ -77,6 +79,13 @@ def _read_log(log: bytes, seen: Observation) -> None:
             if "/" in line.step and line.stepResult != "skipped":
                 seen.jobs[-1].steps.append(_step_run(line, said))
             said = []
+
+
+def _explain_silent_failure(seen: Observation, line: _LogLine) -> None:
+    """act gives its own reason for a failure after the step's result."""
+    for step in seen.step_runs()[-1:]:
+        if step.key == line.step and step.failed and not step.output:
+            step.output = [_tidy(line.msg[:300])]
 
 
 def _step_run(line: _LogLine, said: list[str]) -> StepRun:
