@@ -5,6 +5,7 @@ It spoils good workflows at random. Whatever GitHub's parser rejects, a drill mu
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,7 @@ from cilab.errors import GraderError, LabError
 from cilab.sandbox.running import child_pool
 
 REPO = Path(__file__).resolve().parents[1]
+RIGHT = REPO / "tests/toolkit/workflows/right"
 KEYS = (
     "name on jobs steps run uses with env if needs shell id runs-on permissions strategy matrix "
     "timeout-minutes continue-on-error working-directory defaults outputs concurrency branches "
@@ -74,7 +76,7 @@ MUTATIONS: list[Mutation] = [
 
 def mutants(count: int, seed: int) -> list[str]:
     """Returns that many different workflows, each a good one with one line spoilt."""
-    paths = [*REPO.glob("tests/toolkit/workflows/right/*.yml"), *REPO.glob(".github/workflows/*")]
+    paths = [*RIGHT.glob("*.yml"), *REPO.glob(".github/workflows/*")]
     good = [path.read_text(encoding="utf-8").splitlines() for path in sorted(paths)]
     chance = Random(seed)
     made: dict[str, None] = {}
@@ -112,6 +114,7 @@ def is_trusted(text: str) -> bool:
     if refusal_of(text):
         return False
     with tempfile.TemporaryDirectory() as folder, child_pool() as pool:
+        shutil.copytree(RIGHT, folder, dirs_exist_ok=True)  # for its Makefile and its script
         path = Path(folder, "w.yml")
         path.write_text(text, encoding="utf-8")
         return verdict_on(path, pool)[0] == TRUSTED

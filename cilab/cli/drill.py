@@ -91,6 +91,7 @@ def _prepare(path: Path, place: lab.Place, name: str, pool: ThreadPoolExecutor) 
         prefix=work.prefix,
         default_branch=work.default_branch,
         supporting_files=work.files,
+        executable=work.executable,
     )
 
 

@@ -66,6 +66,8 @@ def why_it_failed(workflow: Workflow, step: StepRun, seen: Observation) -> str:
         said = "its `working-directory` does not exist"
     if "checkout" not in before and re.search(r"(?i)no such file|not exist|could not open", said):
         return f"{said}. A job starts with an empty folder, so check out the repo first"
+    if said.endswith("Permission denied"):
+        return f"{said}. Run a script with bash, or commit it after `chmod +x`"
     if re.search(r"not found$|No module named", said):
         if any(note.kind == names.VENV and note.step.startswith(job_id) for note in seen.notes):
             return f"{said}. Each step is a new shell, so activate the venv in each that needs it"

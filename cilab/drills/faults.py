@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from cilab.drills.names import EVALS, LINT, PLANTED_FILE, REVIEW, SECRETS, TESTS
+from cilab.drills.names import EVALS, LINT, PLANTED_FILE, PLANTED_LINE, REVIEW, SECRETS, TESTS
 from cilab.drills.protocol import Commit
 from cilab.lab import SUMMARISER
 from cilab.prompts import with_prompt
@@ -12,7 +12,6 @@ from cilab.secret_scan import made_up_key
 
 WORSE_PROMPT = "Summarise this article. Do not mention any numbers."
 _APP_TESTS = "tests/test_app.py"
-_HEADING = '"""A small change."""\n'
 
 Read = Callable[[str], str]  # gives the text of one of the lab's files
 
@@ -25,13 +24,13 @@ class Fault(msgspec.Struct):
 
 
 def harmless_change(read: Read) -> list[Commit]:
-    function = 'def double(number: int) -> int:\n    """Doubles it."""\n    return number * 2\n'
-    return [{PLANTED_FILE: f"{_HEADING}\n\n{function}"}]
+    """It has no statement, so it cannot lower a measure of coverage."""
+    return [{PLANTED_FILE: f"{PLANTED_LINE}\n"}]
 
 
 def unused_import(read: Read) -> list[Commit]:
     """A lint error that `ruff check --fix` can mend, and so pass."""
-    return [{PLANTED_FILE: f"{_HEADING}\nimport os\n"}]
+    return [{PLANTED_FILE: "import os  # pragma: no cover\n"}]
 
 
 def _failing_test(read: Read) -> list[Commit]:
@@ -41,11 +40,12 @@ def _failing_test(read: Read) -> list[Commit]:
 
 def _lint_error(read: Read) -> list[Commit]:
     # Nothing imports this file, so only a linter can object. Even the laxest rules catch one.
-    return [{PLANTED_FILE: "import os\n\n\ndef greet():\n    return undefined_name\n"}]
+    function = "def greet():  # pragma: no cover\n    return undefined_name\n"
+    return [{PLANTED_FILE: f"import os  # pragma: no cover\n\n\n{function}"}]
 
 
 def _deleted_key(read: Read) -> list[Commit]:
-    return [{PLANTED_FILE: f'LLM_API_KEY = "{made_up_key(1)}"\n'}, {PLANTED_FILE: _HEADING}]
+    return [{PLANTED_FILE: f'LLM_API_KEY = "{made_up_key(1)}"\n'}, *harmless_change(read)]
 
 
 def _worse_prompt(read: Read) -> list[Commit]:

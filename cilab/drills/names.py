@@ -5,7 +5,8 @@ CHECKS = (SECRETS, LINT, TESTS, EVALS, REVIEW)
 
 REPOSITORY, PULL_REQUEST, FEATURE_BRANCH = "student/lab", 7, "feature"
 PLANTED_FILE = "hello_app/planted.py"
-MODEL_FINDING = "This name hides what the function is for"
+PLANTED_LINE = '"""Doubles a number."""'
+MODEL_FINDING = "This docstring describes code that is not there"
 NEW_JOB = "new job"  # the step that a drill puts at the start of each job
 TOKEN = "a-token-for-the-drill"
 

@@ -41,7 +41,7 @@ class Rewritten(msgspec.Struct):
 def rewrite(workflow: Workflow, event: str, files: dict[str, str]) -> Rewritten:
     """`files` are the supporting files, by path in the repo."""
     rewriter = _Rewriter(workflow, files)
-    body = _without(workflow.body, *_LEFT_OUT)
+    body = _without(workflow.body, *_LEFT_OUT, "description")
     body["on"] = {event: workflow.events.get(event) if event == "workflow_dispatch" else None}
     body["jobs"] = {job_id: rewriter.job(job_id) for job_id in workflow.jobs}
     text = json.dumps(body, ensure_ascii=False, indent=1)

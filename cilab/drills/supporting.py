@@ -8,20 +8,20 @@ from pathlib import PurePosixPath
 
 from cilab import files, lab
 
-MY_RUNNER = "evals/my_runner.py"
-SUPPORTING_FOLDERS = (
-    *(".github/actions", ".github/scripts", "bin", "ci", "requirements", "scripts", "tools"),
-    *("evals", "samples", "tests"),
-)
+_LABS_FOLDERS = ["evals", "samples", "tests"]
+SUPPORTING_FOLDERS = [
+    *".github/actions .github/scripts bin ci requirements scripts tools".split(),
+    *_LABS_FOLDERS,
+]
 # Programs read these without being told to, so a workflow need not name them.
-_SETTINGS = (
-    *("GNUmakefile", "Makefile", "makefile", "requirements.txt", "constraints.txt"),
-    *("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", ".coveragerc", ".python-version"),
-    *("ruff.toml", ".ruff.toml", ".flake8", "pylintrc", ".pylintrc", ".gitleaks.toml"),
-)
+_NAME_OTHERS = ["GNUmakefile", "Makefile", "makefile", "requirements.txt"]
+_SETTINGS = [
+    *_NAME_OTHERS,
+    *"constraints.txt pyproject.toml setup.cfg tox.ini pytest.ini .coveragerc".split(),
+    *".python-version ruff.toml .ruff.toml .flake8 pylintrc .pylintrc .gitleaks.toml".split(),
+]
 _ENDINGS = ".bash .cfg .cjs .in .ini .js .json .jsonl .mk .py .sh .toml .txt .yaml .yml".split()
 _LABS_OWN = (lab.SUMMARISER, lab.CASES, lab.BASELINE, lab.MY_CHECKS)
-_LABS_FOLDERS = ("evals", "samples", "tests")
 
 
 def is_supporting_file(path: str) -> bool:
@@ -48,22 +48,29 @@ def files_in_use(
     unused = {
         path: files.as_text(content, path, errors="replace")
         for path, content in sorted(offered.items())
-        if is_supporting_file(path) and (path in (*_SETTINGS, MY_RUNNER) or path not in starter)
+        if is_supporting_file(path) and (path not in starter or _may_replace(path))
     }
     used = {path: unused.pop(path) for path in _SETTINGS if path in unused}
-    to_read = [workflow_text, *(text for path, text in used.items() if "makefile" in path.lower())]
-    to_read.append(used.get("requirements.txt", ""))
+    to_read = [workflow_text, *(used.get(path, "") for path in _NAME_OTHERS)]
     while to_read:
-        words = set(re.findall(r"[\w-]+", to_read.pop()))
-        for path in [path for path in unused if _is_named(path, words)]:
+        text = to_read.pop()
+        for path in [path for path in unused if _is_named(path, text)]:
             used[path] = unused.pop(path)
             to_read.append(used[path])
     return {path: text for path, text in used.items() if text != starter.get(path)}
 
 
-def _is_named(path: str, words: set[str]) -> bool:
-    """A file is named by its own name, or by its folder's, as in `uses: ./.github/actions/x`."""
+def _may_replace(path: str) -> bool:
+    """Says whether a file that the starter also has is the student's own."""
+    return path in (*_SETTINGS, lab.MY_RUNNER) or path.startswith("samples/mine/")
+
+
+def _is_named(path: str, text: str) -> bool:
+    """A file is named as a file, as a module, or by its folder, as a local action is."""
     file = PurePosixPath(path)
-    if words.issuperset(re.findall(r"[\w-]+", file.stem)):
-        return True
-    return file.parent.name in words and file.parts[0] not in _LABS_FOLDERS
+    ways = [rf"(?<![\w-]){re.escape(file.name)}(?![\w-])"]
+    if file.suffix == ".py":
+        ways.append(rf"(?:-m|import|from) +(?:\w+\.)*{re.escape(file.stem)}\b")
+    if "/" in path and file.parts[0] not in _LABS_FOLDERS:
+        ways.append(rf"(?<![\w-]){re.escape(str(file.parent))}(?![\w.-])")
+    return any(re.search(way, text) for way in ways)

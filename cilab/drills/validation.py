@@ -20,6 +20,8 @@ _ADVISORY_MESSAGES = (
     "receiver of object dereference",
     "should not be evaluated in template",
     "duplicate value .* is found in matrix",
+    "anchor .* is defined but not used",
+    'unexpected key "description" for "workflow"',
     'label "ubuntu-26.04',  # newer than actionlint's list
 )
 

@@ -16,7 +16,8 @@ def read_yaml(text: str, name: str) -> Any:
     if len(text) > MAX_CHARACTERS:
         raise LabError(f"{name} is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
     try:
-        loaded = _parser().load(text)
+        node = _compose(text)
+        loaded = _parser().constructor.construct_document(node) if node else None
     except (YAMLError, ValueError, TypeError, LookupError, AssertionError, RecursionError) as error:
         problem = one_line(str(getattr(error, "problem", None) or type(error).__name__), 80)
         mark = getattr(error, "problem_mark", None)
@@ -26,12 +27,14 @@ def read_yaml(text: str, name: str) -> Any:
             ) from None
         line, advice = _diagnose(text.split("\n"), error)
         raise LabError(f"{name}, line {line + 1}: not valid YAML ({problem}). {advice}") from None
-    return _plain(loaded, name, [MAX_NODES], 0)
+    plain = _plain(loaded, name, [MAX_NODES], 0)
+    _require_values_in_braces(node, text, name)
+    return plain
 
 
 def line_of(text: str, *path: str | int) -> int:
     """Returns the number of the line on which a key or an item starts, given the way to it."""
-    node = _parser().compose(text)
+    node = _compose(text)
     line = 0
     for step in path:
         if isinstance(step, int):
@@ -43,6 +46,34 @@ def line_of(text: str, *path: str | int) -> int:
             break
         line, node = found[0][0].start_mark.line, found[0][1]
     return line + 1
+
+
+def _compose(text: str) -> Any:
+    """Returns the tree of nodes. GitHub forbids a tab only as indentation; our parser is stricter."""
+    from ruamel.yaml.scanner import ScannerError
+
+    try:
+        return _parser().compose(text)
+    except ScannerError:
+        not_indentation = re.compile(r"(?m)\S.*|^[ \t]+$")
+        return _parser().compose(not_indentation.sub(lambda m: m[0].replace("\t", " "), text))
+
+
+def _require_values_in_braces(node: Any, text: str, name: str) -> None:
+    """YAML reads {a:b} as one key with no value, which GitHub refuses."""
+    if node is None or node.id == "scalar":
+        return
+    if node.id == "sequence":
+        for item in node.value:
+            _require_values_in_braces(item, text, name)
+        return
+    for key, value in node.value:
+        if node.flow_style and not text[key.end_mark.index :].lstrip().startswith(":"):
+            raise LabError(
+                f"{name}, line {key.start_mark.line + 1}: inside braces, each key needs a colon, "
+                "a space and a value."
+            )
+        _require_values_in_braces(value, text, name)
 
 
 def _parser() -> Any:
@@ -63,7 +94,7 @@ def _diagnose(lines: list[str], error: Any) -> tuple[int, str]:
     at = min(error.problem_mark.line, len(lines) - 1)
     key = lines[at].strip().partition(":")[0]
     if isinstance(error, DuplicateKeyError):
-        if key in _STEP_KEYS:
+        if key in _STEP_KEYS and _indent(lines[at]) > 4:
             return at, f'This step has "{key}:" twice. A new step starts with a dash.'
         return at, f'"{one_line(key, 40)}:" is here twice. Keep one.'
 
@@ -108,7 +139,7 @@ def _slip_in(line: str) -> str:
             return "Close its brackets."
     elif ": " in value or value.endswith(":"):
         return "The value has a colon in it, so put the whole value in quotes, or under `|`."
-    elif value.startswith(("*", "@", "`", "%")):
+    elif value.startswith(("!", "*", "@", "`", "%")):
         return f"A value that starts with {value[0]} needs quotes."
     return ""
 

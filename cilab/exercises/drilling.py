@@ -52,6 +52,7 @@ def new_drill(work: Work, workflow: Workflow, event: str) -> Drill:
         event=event,
         cache=work.cache,
         supporting_files=work.submission.files,
+        executable=work.submission.executable,
     )
 
 

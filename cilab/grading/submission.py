@@ -39,6 +39,7 @@ class OtherLab(LabError):
 class Submission(msgspec.Struct, kw_only=True):
     files: dict[str, bytes] = {}  # by path within the lab
     unread: dict[str, str] = {}  # path, and why
+    executable: list[str] = []  # the files that git would let a workflow run
     prefix: str = ""
     commit: str = ""
     uncommitted: bool = False
@@ -92,6 +93,7 @@ class _Entry(msgspec.Struct):
     size: int
     is_link: bool
     handle: str
+    is_executable: bool
 
 
 def default_branch(root: Path) -> str:
@@ -114,7 +116,7 @@ def from_folder(home: Path, root: Path) -> Submission:
                 )
     entries = {
         path.relative_to(root).as_posix(): _Entry(
-            path.lstat().st_size, path.resolve() != path, str(path)
+            path.lstat().st_size, path.resolve() != path, str(path), os.access(path, os.X_OK)
         )
         for path in paths
         if os.path.islink(path) or os.path.isfile(path)
@@ -161,7 +163,7 @@ def from_commit(repo: Path, revision: str, prefix: str | None = None) -> Submiss
         details, _, path = row.partition("\t")
         mode, kind, blob, size = details.split()
         if kind == "blob" and size.isdecimal():
-            entries[path] = _Entry(int(size), mode == "120000", blob)
+            entries[path] = _Entry(int(size), mode == "120000", blob, mode == "100755")
 
     def read(blobs: list[str]) -> list[bytes]:
         stream = git_bytes(
@@ -222,5 +224,6 @@ def _gather(
             )
         else:
             handles[name], total = entry.handle, total + entry.size
+    work.executable = [name for name in handles if wanted[name].is_executable]
     work.files = dict(zip(handles, read(list(handles.values())), strict=True))
     return work

@@ -42,11 +42,16 @@ def require_cache_key() -> None:
 
 
 def cache() -> None:
-    """A drill is always a first run, so nothing is in the cache."""
+    """A drill is always a first run, and saves nothing for its later jobs."""
     if not (_input("path") and _input("key")):
         sys.exit("The cache action needs both `path:` and `key:`.")
+    lack = ("a cache that another job or run has filled", "Install the packages in each job")
     if _is_on("fail-on-cache-miss"):
-        job.cannot_give("a cache from an earlier run", "Install the packages in each job")
+        job.cannot_give(*lack)
+    # GitHub would restore this, which matters only if the job goes wrong without it.
+    if _input("key") in job.read("cache-keys").splitlines() and ".cache/" not in _input("path"):
+        job.note_unavailable(*lack)
+    job.write(job.path("cache-keys"), f"{job.read('cache-keys')}\n{_input('key')}")
 
 
 def upload_artifact() -> None:

@@ -37,6 +37,13 @@ def archive_name(version: str) -> str:
     return f"gitleaks_{version}_linux_x64.tar.gz"
 
 
+def _archive_for_this_machine(version: str) -> str:
+    """Returns the name that a script comes to if it asks `uname`."""
+    system = os.uname()
+    processor = "x64" if system.machine == "x86_64" else "arm64"
+    return f"gitleaks_{version}_{system.sysname.lower()}_{processor}.tar.gz"
+
+
 def is_released(version: str) -> bool:
     parts = re.fullmatch(r"8\.(\d\d)\.(\d)", version)
     return bool(parts and int(parts[2]) <= _LAST_PATCHES.get(int(parts[1]), -1))
@@ -73,7 +80,7 @@ def release_file(version: str, name: str) -> bytes | None:
     if not is_released(version):
         job.note_unavailable(f"gitleaks {version}", f"Use {NEWEST}, or: cilab setup gitleaks")
         return None
-    if name == archive_name(version):
+    if name in (archive_name(version), _archive_for_this_machine(version)):
         job.note(DOWNLOADED, version)
         return archive(version)
     if name == f"gitleaks_{version}_checksums.txt":

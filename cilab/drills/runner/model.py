@@ -4,15 +4,10 @@ import json
 from random import Random
 from typing import Any
 
-from cilab.drills.names import MODEL_CALL, MODEL_FINDING, PLANTED_FILE
+from cilab.drills.names import MODEL_CALL, MODEL_FINDING, PLANTED_FILE, PLANTED_LINE
 from cilab.drills.runner import job
 
-_FINDING = {
-    "file": PLANTED_FILE,
-    "line": 4,
-    "quote": "def double(number: int) -> int:",
-    "problem": MODEL_FINDING,
-}
+_FINDING = {"file": PLANTED_FILE, "line": 1, "quote": PLANTED_LINE, "problem": MODEL_FINDING}
 
 
 class _EvenLuck(Random):

@@ -16,6 +16,7 @@ RELEASE = "https://github.com/gitleaks/gitleaks/releases/download"
 ARCHIVE = f"{RELEASE}/v8.30.1/gitleaks_8.30.1_linux_x64.tar.gz"
 CHECKSUM = RELEASES["gitleaks"].builds["Linux x86_64"][1]
 RUFF, LINT = "run: pip install ruff", "run: ruff check ."
+CACHE = "uses: actions/cache@v6\nwith:\n  path: .venv\n  key: ${{ hashFiles('requirements.txt') }}"
 COMPOSITE = """name: Lint
 inputs: {folder: {default: .}}
 runs:
@@ -177,6 +178,23 @@ CASES = {
             ),
         ),
         "trusted: lint",
+    ),
+    "a venv that another job cached": (
+        pipeline(
+            CHECKOUT,
+            CACHE,
+            "run: python -m venv .venv && .venv/bin/pip install ruff",
+            more=job("b", CHECKOUT, CACHE, "run: .venv/bin/ruff check .", options="needs: a"),
+        ),
+        "could not be run: it needs a cache",
+    ),
+    "a floor under coverage, and then lint": (
+        pipeline(
+            *READY,
+            "run: pip install pytest-cov && pytest --cov=hello_app --cov-fail-under=88",
+            LINT,
+        ),
+        "trusted: lint test",
     ),
     "no checkout": (pipeline(PYTHON, INSTALL, "run: pytest"), "check out the repo first"),
     "tests without the app's packages": (

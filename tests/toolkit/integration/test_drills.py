@@ -67,6 +67,13 @@ def test_a_committed_script_takes_part_and_a_slip_in_another_does_not(lab, cilab
     assert done.code == 0 and [one["name"] for one in done.data["scenarios"]] == ["clean", "lint"]
 
 
+def test_a_script_must_be_executable_to_be_run_by_its_path(lab, cilab):
+    Path("lint.sh").write_text("#!/bin/sh\nruff check .\n")
+    assert "chmod +x" in drill(cilab, [INSTALL, "run: ./lint.sh"]).out
+    Path("lint.sh").chmod(0o755)
+    assert drill(cilab, [INSTALL, "run: ./lint.sh"]).code == 0
+
+
 def test_an_exercises_file_is_held_to_the_event_that_the_grader_uses(lab, cilab):
     Path(VARIANT).write_text(solution()[VARIANT])
     start = START.replace("on: push", "on: pull_request")
