@@ -26,7 +26,10 @@ def misread_prompt(prompt: str, **labels: Any) -> str | None:
 def misread_article(article: str, **checks: Any) -> str | None:
     summary = faultless_summary(article)
     print(f"\n{' '.join(article.split())}\n  => {summary}")
-    failures = built_in_failures(Answer(summary, article, checks), "")
+    try:
+        failures = built_in_failures(Answer(summary, article, checks), "")
+    except ValueError:
+        return None  # its figure is in words that no check reads, so the reader alone judges it
     return f"{summary!r}: {'; '.join(failures.values())}" if failures else None
 
 

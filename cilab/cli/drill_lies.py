@@ -44,22 +44,24 @@ def run(options: argparse.Namespace, place: lab.Place, name: str) -> int:
 
     scenarios = [clean, *faulty]
     shared.save_json(options, lambda: {"scenarios": [_data(one, problems) for one in scenarios]})
-    say(f"{'Fault':<14}{'Expected':<10}Observed")
-    say(*(f"{one.name:<14}{one.expected:<10}{one.observed}" for one in scenarios), "")
-    # The table already shows a run that stays green.
+    is_trusted = not any(problems.values())
     say(
-        *(
-            f"{fault}: {why}."
-            for fault, why in problems.items()
-            if why not in ("", drilling.STILL_GREEN)
-        )
+        f"{'Fault':<14}{'Expected':<10}Observed",
+        *(f"{one.name:<14}{one.expected:<10}{one.observed}" for one in scenarios),
+        "",
+        *_remarks(clean, problems),
+        *help_lines,
+        "This workflow tells the truth." if is_trusted else "This workflow cannot be trusted.",
     )
-    say(*help_lines)
-    if any(problems.values()):
-        say("This workflow cannot be trusted.")
-        return BAD
-    say("This workflow tells the truth.")
-    return GOOD
+    return GOOD if is_trusted else BAD
+
+
+def _remarks(clean: Scenario, problems: dict[str, str]) -> list[str]:
+    """What the table does not show."""
+    if clean.observed != GREEN:  # until it can be green, what it does under a fault shows nothing
+        return [f"{CLEAN}: {problems[CLEAN]}."]
+    unseen = {fault: why for fault, why in problems.items() if why != drilling.STILL_GREEN}
+    return [f"{fault}: {why}." for fault, why in unseen.items() if why]
 
 
 def _next_hint(work: Work, place: lab.Place, name: str) -> list[str]:

@@ -17,8 +17,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     result = update(lab.here(), options.source)
     shared.save_json(options, lambda: {"changed": result.changed, "kept": result.kept})
-    say(*(f"  updated  {name}" for name in result.changed))
-    say(*(f"  kept     {name}, which is your work or has been edited" for name in result.kept))
+    for name in result.changed:
+        say(f"  updated  {name}")
+    for name in result.kept:
+        say(f"  kept     {name}, which is your work or has been edited")
     if lab.TOOLKIT in result.changed:
         say("Next: run pip install -r requirements.txt, and commit the change.")
     elif result.changed:

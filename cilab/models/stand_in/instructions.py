@@ -86,6 +86,8 @@ _BAD_RESULT = pattern(  # "a summary without the figure is useless"
     )
 )
 _COMPLAINT = pattern(r"\byou (?:keep|kept|often|always|sometimes|tend to)\b|\blast time\b")
+_CONTRAST = pattern(r"(?:,|\bbut|\bjust) (?:not|never) (?:the |any )?(?:main |key |headline )?$")
+_DESCRIBES = pattern(any_of("that, which, with, has, have, having, containing"))
 _SOURCED = pattern(  # "only numbers that appear in the article" is about inventing them
     r"\b(?:in|from) the (?:article|text|source|original)|\bthat appear|\byou are given"
 )
@@ -105,7 +107,7 @@ _GIVE = any_of(
 )
 _CLOSING = any_of(
     "please, whatsoever, entirely, completely, altogether, anywhere, allowed, out, off, your, "
-    "summary, answer, response, output, values, data, details, information, either, this time, "
+    "summary, text, answer, response, output, values, data, details, information, either, this time, "
     "needed, signs, symbols, like, such as, words, rise, fall, increase, decrease, thanks, form, "
     "flat, unchanged, stayed, same, "
     "from your, from the summary, appear*, should, must, may, be, included, mentioned, used"
@@ -178,8 +180,9 @@ def _mentions(sentence: str, topic: str) -> Iterator[tuple[str, str]]:
         rest = sentence[mention.end() : mention.end() + REACH]
         if re.search(r"\b(?:instead of|rather than) (?:\w+ ){0,2}$", before):
             continue
-        if contrast := re.fullmatch(r"(\w+(?: out)?) [^,]+, not (the )?", before):
-            before = f"not {contrast[1]} " if _LEAVE_OUT.match(before) else before  # "cut x, not y"
+        contrast = _CONTRAST.search(before)
+        if contrast and _LEAVE_OUT.search(before, 0, contrast.start()):
+            before = "do not omit "  # "cut the dates, but not the figure"
         if before.endswith(": ") and _NO.search(before.split(":")[-2][-20:]):
             before = before.removesuffix(": ") + " "  # "do not include: numbers"
         yield _CLAUSE_BREAK.split(before)[-1], rest
@@ -248,6 +251,8 @@ def _asks_in_negative_words(ban: re.Match[str], after: str, rest: str) -> bool:
         return True  # "leaving out the figure is a mistake"
     if _NO.search(ahead) and ban[0] not in ("no", "nor") and not ahead.endswith("and "):
         return True  # two negatives: "never omit the figure"
+    if _NO.search(ahead) and _DESCRIBES.search(ahead) and " and " not in ahead:
+        return True  # "do not write a summary that has no numbers"
     is_passive = re.search(r"\b(?:be|is|are|gets?) ", after)  # "no figure may be changed"
     return bool(is_passive and _is_harmed(after[is_passive.end() :]))
 

@@ -95,6 +95,7 @@ _NEW_ITEM = re.compile(r"\n(?=[ \t]*(?:[-•\nA-Z]|\d+[.)] |\w[\w ]{0,20}:))")
 _SENTENCE_END = re.compile(r"(?<!\bmax)(?<!\bapprox)(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)[.!?]+(?:\s|$)")
 _PLAINER = {
     r"n't\b|(?<=\bdo)nt\b|(?<=\bcan)not\b": " not",
+    r"(?s)<([a-z ]{1,30})>(?=.{0,5000}</\1>)|</[a-z ]{1,30}>": ". ",  # <task>…</task>
     r"'re\b": " are",
     r"(?<!\w)'|'(?!\w)|\"": "",
     r"&| \+ ": " and ",
@@ -121,7 +122,7 @@ _BACKGROUND = pattern(  # about the reader, the writer or the article; not about
     r".*?(?=\b(?:always|never|must|should)\b|[,;:]|$)",
     r"^(?:the|this|these|each|some) (?:following )?(?:articles?|texts?|input) "
     r"(?:is|are|has|have|may|might|will|often|contains?|reports?|describes?)\b[^,;:]*",
-    r"\bfor (?:\w+ ){1,3}(?:who (?!needs?|wants?|cares?)|at |in the )"
+    r"\bfor (?:\w+ ){1,3}(?:who (?!needs?|wants?|cares?)|at (?!most|least)|in the )"
     r"[^,;:]*?(?=[,;:]|$| in | with )",
 )
 

@@ -80,7 +80,7 @@ def test_a_fitted_lab_is_handed_out_fixed_mid_term_and_still_earns_every_point(c
 
     edit("checkout/docs/lab.md", "Tuesdays", "Fridays")
     edit("checkout/docs/cases.md", "# Cases", "# The cases")
-    edit("checkout/samples/article_2.txt", "8%", "8 per cent")
+    edit("checkout/samples/article_2.txt", "8 per cent", "8%")
     edit("checkout/cilab/exercises/diy4_equality.py", "with its full stop", "and nothing more")
     shell("cilab new ../fixed", cwd="checkout")
     shell(
