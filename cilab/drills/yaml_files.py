@@ -11,14 +11,22 @@ _STEP_KEYS = ("name", "run", "uses")
 
 
 def read_yaml(text: str, name: str) -> Any:
-    from ruamel.yaml.error import YAMLError
+    # Always through the package: two threads that each begin at a module get half of it.
+    from ruamel.yaml import error as errors
 
     if len(text) > MAX_CHARACTERS:
         raise LabError(f"{name} is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
     try:
         node = _compose(text)
         loaded = _parser().constructor.construct_document(node) if node else None
-    except (YAMLError, ValueError, TypeError, LookupError, AssertionError, RecursionError) as error:
+    except (
+        errors.YAMLError,
+        ValueError,
+        TypeError,
+        LookupError,
+        AssertionError,
+        RecursionError,
+    ) as error:
         problem = one_line(str(getattr(error, "problem", None) or type(error).__name__), 80)
         mark = getattr(error, "problem_mark", None)
         if mark is None:
@@ -50,11 +58,11 @@ def line_of(text: str, *path: str | int) -> int:
 
 def _compose(text: str) -> Any:
     """Returns the tree of nodes. GitHub forbids a tab only as indentation; our parser is stricter."""
-    from ruamel.yaml.scanner import ScannerError
+    from ruamel.yaml import scanner
 
     try:
         return _parser().compose(text)
-    except ScannerError:
+    except scanner.ScannerError:
         not_indentation = re.compile(r"(?m)\S.*|^[ \t]+$")
         return _parser().compose(not_indentation.sub(lambda m: m[0].replace("\t", " "), text))
 
