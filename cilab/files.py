@@ -74,7 +74,8 @@ def parse_stored(text: str, name: object, shape: type[Stored], version: int, rem
         found = msgspec.json.decode(text, type=_Versioned).format
         if found > version:
             raise LabError(f"{name} is in format {found}, from a newer cilab. Upgrade cilab.")
-        return msgspec.convert(json.loads(text, object_pairs_hook=without_repeated_keys), shape)
+        plain = json.loads(text, object_pairs_hook=without_repeated_keys)
+        return msgspec.convert(plain, shape, str_keys=True)
     except (ValueError, RecursionError) as error:
         raise LabError(f"{name} is damaged: {error}. {remedy}") from None
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 
@@ -83,8 +84,12 @@ def with_row_added(
 def spreadsheet(rows: Iterable[Sequence[object]]) -> str:
     """CSV in which no cell can run as a formula. The byte-order mark makes Excel read accents."""
     guarded = ([spreadsheet_cell(c) if isinstance(c, str) else c for c in row] for row in rows)
-    text = _joined(guarded, ",")
-    return text if text.isascii() else f"\ufeff{text}"
+    return "\ufeff" + _joined(guarded, ",")
+
+
+def unguarded(cell: str) -> str:
+    """A cell as it was before `spreadsheet` kept it from running as a formula."""
+    return re.sub(r"^'(?=\s*[-=+@])", "", cell)
 
 
 def _joined(rows: Iterable[Sequence[object]], separator: str) -> str:

@@ -3,6 +3,7 @@
 Paths, field names, paging and errors follow GitHub's published description of the API.
 """
 
+import hashlib
 import json
 import re
 import threading
@@ -25,12 +26,12 @@ class Repo:
     attempts: list[Json] = field(default_factory=list)
     activity: list[Json] = field(default_factory=list)
 
-    def pushed(self, commit: str, at: str) -> None:
+    def pushed(self, commit: str, at: str, branch: str = "main") -> None:
         self.activity.insert(
             0,
             {
                 "id": len(self.activity),
-                "ref": "refs/heads/main",
+                "ref": f"refs/heads/{branch}",
                 "after": commit,
                 "timestamp": at,
                 "activity_type": "push",
@@ -69,11 +70,14 @@ class Repo:
 
 class MadeUpGitHub(ThreadingHTTPServer):
     daemon_threads = True
+    request_queue_size = 64
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.repos: dict[str, Repo] = {}
-        self.paths: list[str] = []
+        self.paths: list[str] = []  # of every request
+        self.charged = 0  # requests that count against the rate limit: all but those answered 304
+        self.counting = threading.Lock()
         # Refusals to give before answering properly: a pattern of paths, a status, headers.
         self.refusals: list[tuple[str, int, dict[str, str]]] = []
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -114,7 +118,11 @@ class _Handler(BaseHTTPRequestHandler):
                     },
                 )
             case ["activity"]:
-                self._page(None, repo.activity, query)
+                ref = query.get("ref", "").removeprefix("refs/heads/")
+                chosen = [
+                    one for one in repo.activity if not ref or one["ref"] == f"refs/heads/{ref}"
+                ]
+                self._page(None, chosen, query)
             case ["actions", "runs"]:
                 latest = {attempt["id"]: attempt for attempt in repo.attempts}
                 self._page("workflow_runs", list(latest.values())[::-1], query)
@@ -141,11 +149,20 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(200, {"total_count": len(items), key: shown} if key else shown, link)
 
     def _send(self, status: int, body: object, headers: dict[str, str] | None = None) -> None:
+        """Answers 304, with no body, when the request already holds this answer's ETag."""
+        content, headers = json.dumps(body).encode(), dict(headers or {})
+        if status == 200:
+            headers["ETag"] = f'W/"{hashlib.sha256(content).hexdigest()}"'
+            if self.headers.get("If-None-Match") == headers["ETag"]:
+                status, content = 304, b""
+        if status != 304:
+            with self.server.counting:
+                self.server.charged += 1
         self.send_response(status)
-        for name, value in (headers or {}).items():
+        for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
+        self.wfile.write(content)
 
     def log_message(self, format: str, *args: Any) -> None:
         pass

@@ -9,22 +9,29 @@ from pathlib import Path
 from typing import TypeVar
 
 from cilab import files, programs
-from cilab.cli import BAD, GOOD
+from cilab.cli import BAD, COULD_NOT_RUN, GOOD
 from cilab.cli import options as shared
 from cilab.cli.output import complain, progress_bar, say
-from cilab.cohort import person_marks
+from cilab.cohort import decisions, person_marks
+from cilab.cohort.changes import SHEET, Change
 from cilab.cohort.collecting import Collector
-from cilab.cohort.marking import Row, mark_student
-from cilab.cohort.publishing import gradebook_line, publish
-from cilab.cohort.records import Records
-from cilab.cohort.roster import Student, in_utc, parse_deadline, read_roster
+from cilab.cohort.marking import Marker
+from cilab.cohort.publishing import marks_lines, publish
+from cilab.cohort.records import Records, check_is_ours
+from cilab.cohort.register import Register, read_register, save_register, updated
+from cilab.cohort.results import load_rows
+from cilab.cohort.roster import Student, by_archive
+from cilab.cohort.rows import NOT_MARKED, Row
+from cilab.cohort.times import in_utc, parse_deadline, zone_of
+from cilab.cohort.versions import days_allowed
 from cilab.errors import LabError
 from cilab.escaping import one_line, plural
-from cilab.exercises import load_rubric
+from cilab.exercises import rubric_for
 from cilab.github import GitHub
 from cilab.sandbox import running as sandbox
 
 COLLECTING_AT_ONCE = 4  # GitHub punishes bursts
+LINES_SHOWN = 20
 RATE_LIMIT_PATIENCE = 3700  # its limits are hourly
 
 Result = TypeVar("Result")
@@ -39,9 +46,13 @@ def _shard(text: str) -> slice:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("roster", type=Path, help="a CSV with the columns student, repo and, optionally, deadline")
+    add("roster", type=Path, help="a CSV with each student's name or id, and their repo")
     add("--out", type=Path, metavar="DIR", help="where evidence, marks and pages are kept")
-    add("--deadline", metavar="TIME", help="such as 2027-03-01T17:00Z")
+    shared.add_course(parser)
+    add("--repo", metavar="PATTERN", help='such as "my-course/lab-{username}"')
+    add("--deadline", metavar="TIME", help='such as "2027-03-01 17:00", or none')
+    add("--timezone", metavar="ZONE", help="such as Europe/Dublin")
+    add("--regrade", action="store_true", help="let a mark change although the work has not")
     stage = parser.add_mutually_exclusive_group().add_argument
     stage("--preflight", action="store_true", help="only list the repos that cannot be read")
     stage(
@@ -61,50 +72,68 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    deadline = parse_deadline(options.deadline) if options.deadline else None
-    students = read_roster(options.roster, deadline)
     if options.preflight:
-        return _preflight(options, students)
+        return _preflight(options, _register(options))
     if not options.out:
         raise LabError("Say where to keep the marks: --out DIR")
+    check_is_ours(options.out)
+    register = _register(options)
+    # A slip in the sheet is better found now than after the marking.
+    decided = decisions.read_decisions(person_marks.typed_lines(options.out), register)
     if not options.collect_only:
         sandbox.require_isolation(options.disposable_machine)
         for program in ("git", "act", "gitleaks"):
             programs.require(program)
-    rubric = load_rubric()
-    records = Records(options.out)
-    person_marks.read_sheet(options.out / person_marks.FILE)  # a slip in it is better found now
-    if deadline:
-        say(f"Deadline: {in_utc(deadline)}")
+    _say_deadline(register)
 
     with files.locked(options.out, "class folder", wait=0):
+        save_register(options.out, register)
+        has_fetched = True
         if not (options.offline or options.shard):
-            _collect(options, students, records)
+            has_fetched = _collect(options, register)
         if options.collect_only:
-            return GOOD
-        rows = _for_each(
-            "Finished",
-            students[options.shard or slice(None)],
-            sandbox.cores(),
-            lambda one: mark_student(one, records, rubric),
-        )
+            return GOOD if has_fetched else COULD_NOT_RUN
+        marked = _mark(options, register, decided)
+        rows = [row for row in load_rows(options.out) if row.student.archive in marked]
         if not options.shard:
-            publish(options.out, rows, rubric)
-    shared.save_json(options, lambda: {"students": [gradebook_line(row, rubric) for row in rows]})
-    _summarise(options, rows)
-    return GOOD
+            _say_changes(options.out, publish(options.out, rows))
+    shared.save_json(options, lambda: {"students": marks_lines(rows, rubric_for(register.course))})
+    is_complete = _summarise(options, rows)
+    return GOOD if has_fetched and is_complete else COULD_NOT_RUN
 
 
-def _collector(options: argparse.Namespace) -> Collector:
+def _register(options: argparse.Namespace) -> Register:
+    names = ("repo", "deadline", "timezone")
+    flags = {name: value for name in names if (value := getattr(options, name))}
+    if flags.get("deadline", "").lower() == "none":
+        flags["deadline"] = ""
+    remembered = read_register(options.out) if options.out else None
+    return updated(remembered, options.roster, options.course, flags)
+
+
+def _say_deadline(register: Register) -> None:
+    settings = register.settings
+    if not settings.deadline:
+        return
+    usual = [one.deadline for one in register.students if not one.columns.get("deadline")]
+    due = min(filter(None, usual), default=parse_deadline(settings.deadline, zone_of(settings)))
+    line = f"Deadline: {in_utc(due)}"
+    if days := days_allowed(settings):
+        line += f", then {settings.late_percent_per_day:g}% a day for {plural(days, 'day')}"
+    say(line)
+
+
+def _collector(options: argparse.Namespace, register: Register) -> Collector:
     github = GitHub(
         RATE_LIMIT_PATIENCE,
         lambda seconds: complain(f"GitHub's rate limit: waiting {seconds:.0f} s."),
     )
-    return Collector(github, options.roster.resolve().parent)
+    return Collector(github, options.roster.resolve().parent, register.settings)
 
 
-def _preflight(options: argparse.Namespace, students: list[Student]) -> int:
-    obstacles = _for_each("Tried", students, COLLECTING_AT_ONCE, _collector(options).obstacle)
+def _preflight(options: argparse.Namespace, register: Register) -> int:
+    students, collector = register.students, _collector(options, register)
+    obstacles = _for_each("Tried", students, COLLECTING_AT_ONCE, collector.obstacle)
     blocked = [
         {"student": one.name, "repo": one.repo, "reason": why}
         for one, why in zip(students, obstacles, strict=True)
@@ -117,19 +146,45 @@ def _preflight(options: argparse.Namespace, students: list[Student]) -> int:
     return BAD if blocked else GOOD
 
 
-def _collect(options: argparse.Namespace, students: list[Student], records: Records) -> None:
-    collector = _collector(options)
+def _collect(options: argparse.Namespace, register: Register) -> bool:
+    """Add what is new to the archive, and say whether any repo could be read."""
+    collector, records = _collector(options, register), Records(options.out)
 
-    def collect(student: Student) -> None:
+    def trouble_collecting(student: Student) -> str:
         try:
-            saved = records.collected(student)
-        except LabError:
-            return  # a damaged file is left for its owner, and marking reports it
+            saved = records.collected(student.archive)
+        except LabError as error:
+            return str(error)  # a damaged file is left for its owner
         fresh = collector.collect(student, saved)
         if fresh != saved:
-            records.save(student, fresh)
+            records.save(student.archive, fresh)
+        return fresh.trouble
 
-    _for_each("Collected", students, COLLECTING_AT_ONCE, collect)
+    one_of_each = [members[0] for members in by_archive(register.students).values()]
+    troubles = _for_each("Collected", one_of_each, COLLECTING_AT_ONCE, trouble_collecting)
+    if all(troubles):
+        complain(
+            one_line(f"error: Nothing was fetched, so no new work is marked. {troubles[0]}", 500)
+        )
+    elif unread := sum(map(bool, troubles)):
+        say(f"{unread} of {plural(len(troubles), 'repo')} could not be read.")
+    return not all(troubles)
+
+
+def _mark(
+    options: argparse.Namespace, register: Register, decided: dict[str, decisions.Decided]
+) -> set[str]:
+    """Mark this run's share of the class, and return its archives."""
+    rubric, teams = rubric_for(register.course), by_archive(register.students)
+    marker = Marker(options.out, rubric, register.settings, regrade=options.regrade)
+    accepted = {id: decisions.accepted_items(lines, rubric) for id, lines in decided.items()}
+
+    def mark(student: Student) -> str:
+        marker.mark(student, [accepted[member.id] for member in teams[student.archive]])
+        return student.archive
+
+    share = [members[0] for members in teams.values()][options.shard or slice(None)]
+    return set(_for_each("Finished", share, sandbox.cores(), mark))
 
 
 def _for_each(
@@ -148,17 +203,33 @@ def _for_each(
     return [future.result() for future in started]
 
 
-def _summarise(options: argparse.Namespace, rows: list[Row]) -> None:
-    unmarked = [row for row in rows if row.mark is None]
+def _say_changes(folder: Path, changes: list[Change]) -> None:
+    for one in changes[:LINES_SHOWN]:
+        say(one_line(f"Changed: {one.student}, from {one.was} to {one.now} ({one.why}).", 500))
+    if changes:
+        say(f"{plural(len(changes), 'mark')} changed. Each is listed in {folder / SHEET}.")
+
+
+def _summarise(options: argparse.Namespace, rows: list[Row]) -> bool:
+    """Say how it went, and whether the grader did its part."""
+    unmarked = [row for row in rows if row.status == NOT_MARKED]
     for row in unmarked:
-        say(one_line(f"Not marked: {row.student.name}. {' '.join(row.notes)}", 500))
+        say(one_line(f"Not marked: {row.student.name}. {' '.join(row.notes + row.flags)}", 500))
+    for row in rows:
+        if row.held and not row.has_score:
+            say(one_line(f"For a person: {row.student.name}. {' '.join(row.held.values())}", 500))
     say(f"Marked {len(rows) - len(unmarked)} of {plural(len(rows), 'student')}.")
+    failed = [row for row in rows if row.grader_error]
+    for row in failed:
+        complain(one_line(f"Grader error: {row.student.name}. {row.grader_error}", 500))
+    if failed:
+        complain("error: The grader failed on some work. Run this again to try that work again.")
     if options.shard:
-        return
+        return not failed
     say(f"Marks: {options.out / 'marks.csv'}", f"Dashboard: {options.out / 'index.html'}")
     if waiting := sum(bool(row.waiting) for row in rows):
-        say(
-            f"{waiting} have points for a person: fill in {options.out / person_marks.FILE}, then run this again."
-        )
+        sheet = options.out / person_marks.FILE
+        say(f"{waiting} waiting for a person: fill in {sheet}, then run this again.")
     if len(unmarked) == len(rows):
         raise LabError("Nobody could be marked. Check the roster and the token with --preflight.")
+    return not failed

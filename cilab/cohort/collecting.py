@@ -1,17 +1,21 @@
 """Fetches one student's work and evidence. None of their code runs here."""
 
 import base64
+import copy
 import re
 import tempfile
 from datetime import datetime
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from cilab import lab
 from cilab.cohort.records import Collected, Push
-from cilab.cohort.roster import Student, in_utc
-from cilab.errors import LabError
+from cilab.cohort.roster import Student
+from cilab.cohort.versions import lab_folder, versions_of
+from cilab.course.settings import ClassSettings
+from cilab.errors import GraderError, LabError
 from cilab.git import ask_git, git
 from cilab.github import GitHub, GitHubError, repo_in, server_url
 from cilab.grading import evidence
@@ -19,6 +23,7 @@ from cilab.grading.evidence import ApiRun, Evidence
 from cilab.grading.submission import Submission, from_commit, from_folder
 
 MAX_REPO_KB = 200_000
+BRANCHES = "refs/heads/"
 NOT_ON_GITHUB = "The repo is not on GitHub."
 
 
@@ -36,8 +41,9 @@ class _Activity(msgspec.Struct):
 
 
 class Collector:
-    def __init__(self, github: GitHub, roster_folder: Path) -> None:
-        self._github, self._roster_folder = github, roster_folder
+    def __init__(self, github: GitHub, roster_folder: Path, settings: ClassSettings) -> None:
+        self._github, self._roster_folder, self._settings = github, roster_folder, settings
+        self._lab_folder = lab_folder(settings)
 
     def obstacle(self, student: Student) -> str:
         """What would stop this student's work or runs being read; empty if nothing."""
@@ -50,40 +56,25 @@ class Collector:
             elif isinstance(place, str):
                 self._head(place)
             else:
-                _local_work(place)
+                _local_work(place, self._lab_folder)
         except LabError as error:
             return str(error)
         return ""
 
     def collect(self, student: Student, saved: Collected | None) -> Collected:
-        """Never raises: trouble with one repo is that student's note. Nothing saved is lost to it."""
-        if saved is None or saved.repo != student.repo:
-            saved = Collected(repo=student.repo, deadline=student.deadline)
-        fresh = msgspec.structs.replace(saved, deadline=student.deadline, note="")
+        """What was saved, with whatever is new added. Trouble with the repo is noted, never raised."""
+        saved = saved or Collected(repo=student.repo)
+        record = replace(saved, works=list(saved.works), unusable={}, trouble="", caution="")
         try:
             place = self._place(student)
             if isinstance(place, str) and (repo := repo_in(place)):
-                fresh.work = self._from_github(repo, fresh)
-            elif student.deadline:
-                raise LabError(
-                    "Only GitHub can say what was pushed by a deadline, and this repo is not there."
-                )
+                self._from_github(repo, student, record)
             else:
-                fresh.evidence = Evidence(gap=NOT_ON_GITHUB)
-                fresh.work = (
-                    _local_work(place)
-                    if isinstance(place, Path)
-                    else self._fetch(place, self._head(place), saved.work)
-                )
+                self._from_elsewhere(place, student, record)
         except (LabError, OSError) as error:
-            fresh.note = str(error)
-            if saved.work and saved.deadline == student.deadline:
-                fresh.note = (
-                    f"Marked from the saved copy, since the repo could not be read again. {error}"
-                )
-            elif saved.work:  # kept for the deadline that it was collected for
-                fresh.deadline = saved.deadline
-        return fresh
+            # The old head and pushes stay, since the work of the new ones may not have come.
+            return replace(saved, works=record.works, evidence=record.evidence, trouble=str(error))
+        return record
 
     def _place(self, student: Student) -> Path | str:
         if not student.repo:
@@ -97,61 +88,83 @@ class Collector:
             return student.repo
         raise LabError(f'"{student.repo}" is not owner/name, a URL, or a folder that exists.')
 
-    def _from_github(self, repo: str, record: Collected) -> Submission:
+    def _from_elsewhere(self, place: Path | str, student: Student, record: Collected) -> None:
+        if student.deadline:
+            raise LabError(
+                "Only GitHub can say what was pushed by a deadline, and this repo is not there."
+            )
+        record.evidence = Evidence(gap=NOT_ON_GITHUB)
+        if isinstance(place, str):
+            record.head = self._head(place)
+            self._fetch(place, record.head, record)
+            return
+        work = _local_work(place, self._lab_folder)
+        record.head = work.commit
+        if work != record.work_at(work.commit):
+            record.works.append(work)
+
+    def _from_github(self, repo: str, student: Student, record: Collected) -> None:
         details = self._github.get(f"/repos/{repo}", _Repo)
-        record.url = details.html_url
         if details.size > MAX_REPO_KB:
             raise LabError(f"The repo is over the limit of {MAX_REPO_KB // 1000} MB.")
-        runs: list[ApiRun] | None = None
+        runs = self._add_runs(repo, record)
+        url = self._clone_url(repo, details)
+        record.url, record.head = details.html_url, self._head(url)
+        try:
+            self._add_pushes(repo, details.default_branch, runs, record)
+        except GitHubError:
+            if student.deadline:
+                raise
+        for version in versions_of(record, student.deadline, self._settings):
+            try:
+                self._fetch(url, version.commit, record, details.default_branch)
+            except LabError:
+                if version.is_by_the_rules:  # any other may have gone with its branch
+                    raise
+
+    def _add_runs(self, repo: str, record: Collected) -> list[ApiRun] | None:
+        runs = None
         try:
             runs = evidence.list_runs(self._github, repo)
-            record.evidence = evidence.gather(self._github, repo, record.evidence, runs)
+            found = evidence.gather(self._github, repo, copy.deepcopy(record.evidence), runs)
         except GitHubError as error:
-            record.evidence = Evidence(record.evidence.runs, str(error))
-        url = self._clone_url(repo, details)
-        commit = self._head(url)
-        if record.deadline:
-            commit = self._last_push(repo, details.default_branch, record, runs, record.deadline)
-        work = self._fetch(url, commit, record.work)
-        work.default_branch = details.default_branch
-        return work
+            found = Evidence(record.evidence.runs, str(error))
+        was_complete = record.head is not None and not record.evidence.gap
+        if found.gap and was_complete:  # a bad day at GitHub must not move a mark
+            record.caution = f"Any new runs could not be read. {found.gap}"
+        else:
+            record.evidence = found
+        return runs
 
-    def _last_push(
-        self,
-        repo: str,
-        branch: str,
-        record: Collected,
-        runs: list[ApiRun] | None,
-        deadline: datetime,
-    ) -> str:
+    def _add_pushes(
+        self, repo: str, default: str, runs: list[ApiRun] | None, record: Collected
+    ) -> None:
         """By GitHub's clock. A commit's own date is whatever its author says."""
-        ref = f"refs/heads/{branch}"
+
+        def push(seen: datetime, commit: str, branch: str) -> Push:
+            return Push(seen, commit, "" if branch == default else branch)
+
         try:
-            pages = self._github.pages(f"/repos/{repo}/activity", list[_Activity], ref=ref)
             pushes = {
-                Push(one.timestamp, one.after)
-                for page in pages
+                push(one.timestamp, one.after, one.ref.removeprefix(BRANCHES))
+                for page in self._github.pages(f"/repos/{repo}/activity", list[_Activity])
                 for one in page
-                if one.ref == ref and one.after.strip("0")
+                if one.ref.startswith(BRANCHES) and one.after.strip("0")
             }
         except GitHubError as error:
             if error.status not in (403, 404) or error.retry_in is not None or runs is None:
                 raise
             pushes = set()
-            record.note = "The push log could not be read, so push times come from Actions runs."
-        logged = {push.commit for push in pushes}
-        pushes |= {
-            Push(run.created_at, run.head_sha)
+            record.caution = "The push log could not be read, so push times come from Actions runs."
+        pushes |= set(record.pushes)
+        logged = {(one.commit, one.branch) for one in pushes}
+        from_runs = {
+            push(run.created_at, run.head_sha, run.head_branch)
             for run in runs or []
-            if run.event == "push" and run.head_branch == branch and run.head_sha not in logged
+            if run.event == "push" and run.head_branch
         }
-        record.pushes = sorted({*record.pushes, *pushes})
-        in_time = [push for push in record.pushes if push.seen <= deadline]
-        if not in_time:
-            raise LabError(f"GitHub has no record of a push to {branch} by {in_utc(deadline)}.")
-        if record.pushes[-1].commit != in_time[-1].commit:
-            record.note = f"{record.note} Work pushed after the deadline was not marked.".strip()
-        return in_time[-1].commit
+        pushes |= {one for one in from_runs if (one.commit, one.branch) not in logged}
+        record.pushes = sorted(pushes)
 
     @staticmethod
     def _clone_url(repo: str, details: _Repo) -> str:
@@ -176,31 +189,38 @@ class Collector:
             raise LabError("The repo is empty.")
         return listing.split()[0]
 
-    def _fetch(self, url: str, commit: str, saved: Submission | None) -> Submission:
-        if saved and saved.commit == commit:
-            return saved
-        with tempfile.TemporaryDirectory(prefix="cilab-") as scratch:
-            git(Path(scratch), "init", "--quiet", "--bare", "--template=")
-            git(
-                Path(scratch),
-                "fetch",
-                "--quiet",
-                "--depth=1",
-                "--no-tags",
-                "--",
-                url,
-                commit,
-                variables=self._credentials(),
-            )
-            return from_commit(Path(scratch), commit)
+    def _fetch(self, url: str, commit: str, record: Collected, branch: str = "main") -> None:
+        """Add the work of one commit to the record, unless it is there."""
+        if record.work_at(commit, self._lab_folder):
+            return
+        with tempfile.TemporaryDirectory(prefix="cilab-") as name:
+            scratch = Path(name)
+            git(scratch, "init", "--quiet", "--bare", "--template=")
+            fetch = ("fetch", "--quiet", "--depth=1", "--no-tags", "--", url, commit)
+            git(scratch, *fetch, variables=self._credentials())
+            try:
+                work = _work_of(scratch, commit, self._lab_folder)
+            except GraderError:
+                raise
+            except LabError as error:
+                record.unusable[commit] = str(error)
+                return
+        record.works.append(replace(work, default_branch=branch))
 
 
-def _local_work(folder: Path) -> Submission:
+def _work_of(repo: Path, commit: str, lab_folder: str) -> Submission:
+    work = from_commit(repo, commit, lab_folder or None)
+    if lab_folder and not (work.has(lab.SUMMARISER) or work.has(lab.FINDINGS)):
+        raise LabError(f"The repo holds no lab in {lab_folder}.")
+    return work
+
+
+def _local_work(folder: Path, lab_folder: str) -> Submission:
     if (folder / ".git").exists() or (folder / "objects").is_dir():
         if not ask_git(folder, "rev-parse", "--verify", "--quiet", "HEAD"):
             raise LabError("The repo is empty, or git cannot read it.")
-        return from_commit(folder, "HEAD")
-    home, root = lab.locate(folder)
+        return _work_of(folder, "HEAD", lab_folder)
+    home, root = lab.locate(folder / lab_folder)
     if not home.is_relative_to(folder):
         raise LabError(f"{folder} holds no lab.")
-    return from_folder(home, root)
+    return replace(from_folder(home, root), prefix=lab_folder or lab.prefix_of(home, root))

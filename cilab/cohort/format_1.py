@@ -1,9 +1,13 @@
-"""Opens a mark that 0.1.0 stored. That held outcomes alone, so what each was worth is kept here."""
+"""The shapes that 0.1.0 stored. Its marks held outcomes alone, so what each was worth is here."""
+
+from datetime import datetime
 
 import msgspec
 
 from cilab.grading import marks
+from cilab.grading.evidence import Evidence
 from cilab.grading.marks import Mark, MarkedItem, Outcome, Rates
+from cilab.grading.submission import Submission
 
 TITLES = {
     1: "A pipeline from nothing",
@@ -46,6 +50,21 @@ ITEMS = {
     "7.baseline": (4, "the baseline holds your better prompt, with counts that reproduce"),
 }
 _MARKED_BY = {"runs": marks.RUNS, "answer": marks.PERSON}
+
+
+class Push(msgspec.Struct):
+    seen: datetime
+    commit: str
+
+
+class Collected(msgspec.Struct, kw_only=True):
+    repo: str
+    deadline: datetime | None
+    url: str = ""
+    work: Submission | None = None
+    note: str = ""
+    evidence: Evidence = msgspec.field(default_factory=Evidence)
+    pushes: list[Push] = []
 
 
 class StoredMark(msgspec.Struct, kw_only=True):

@@ -1,99 +1,127 @@
-"""Marks one student from what was saved, unless that has been done already."""
+"""Marks the versions of one repo's work that have no mark yet. Student code runs only from here."""
 
-import hashlib
+from collections.abc import Iterable
+from pathlib import Path
 
-import msgspec
+from msgspec.structs import replace
 
 from cilab import files
-from cilab.cohort.records import Graded, Records
+from cilab.cohort.records import Graded, Marking, Records
 from cilab.cohort.roster import Student
-from cilab.errors import LabError
+from cilab.cohort.versions import lab_folder, runs_digest, versions_of, work_digest
+from cilab.course.settings import ClassSettings
+from cilab.errors import GraderError, LabError
 from cilab.grading.evidence import Evidence
 from cilab.grading.items import Rubric
-from cilab.grading.marks import FOR_A_PERSON, GRADER_ERROR, Mark, tidy, total
+from cilab.grading.marks import GRADER_ERROR, PASSED, RUNS, WAITING, Mark
 from cilab.grading.scheduler import grade
-from cilab.release import grader_version
+from cilab.grading.submission import Submission
 
 
-class PersonMark(msgspec.Struct):
-    points: float
-    comment: str
+class Marker:
+    def __init__(
+        self, folder: Path, rubric: Rubric, settings: ClassSettings, *, regrade: bool = False
+    ) -> None:
+        self._records, self._rubric, self._settings = Records(folder), rubric, settings
+        self._regrade = regrade
+        self._cache = files.state_folder(folder) / "drills"
 
+    def mark(self, student: Student, accepted: Iterable[list[str]]) -> None:
+        """Bring the stored marks up to date, for each list of items that a person has passed.
 
-class Row(msgspec.Struct):
-    """One line of the class's results. With no mark, the notes say why."""
-
-    student: Student
-    notes: list[str]
-    url: str = ""
-    evidence: Evidence = msgspec.field(default_factory=Evidence)
-    mark: Mark | None = None
-    by_a_person: dict[str, PersonMark] = {}
-
-    def earned(self, item_id: str) -> float:
-        if item_id in self.by_a_person:
-            return self.by_a_person[item_id].points
-        return self.mark.items[item_id].score if self.mark else 0
-
-    def score(self, exercise: int | None = None) -> float:
-        items = self.mark.items_of(exercise) if self.mark else []
-        return tidy(sum(self.earned(item.id) for item in items))
-
-    @property
-    def waiting(self) -> float:
-        """Points that a person has yet to decide."""
-        items = self.mark.having(*FOR_A_PERSON) if self.mark else []
-        return total([item for item in items if item.id not in self.by_a_person])
-
-    @property
-    def status(self) -> str:
-        return (
-            "not marked"
-            if self.mark is None
-            else "waiting for a person"
-            if self.waiting
-            else "final"
-        )
-
-
-def mark_student(student: Student, records: Records, rubric: Rubric) -> Row:
-    try:
-        saved = records.collected(student)
-        graded = records.graded(student)
-    except LabError as error:
-        return Row(student, [str(error)])
-    if saved is None or saved.repo != student.repo:
-        return Row(
-            student, ["Nothing has been collected for this repo. Run again without --offline."]
-        )
-    row = Row(
-        student,
-        [saved.note] if saved.note else [],
-        saved.url,
-        saved.evidence.before(student.deadline),
-    )
-    if saved.deadline != student.deadline:
-        row.notes.append("The saved work was collected for another deadline. Collect it again.")
-    elif saved.work:
-        inputs = hashlib.sha256(
-            msgspec.json.encode(
-                (grader_version(), rubric.course.for_students(), saved.work, row.evidence),
-                order="deterministic",
-            )
-        ).hexdigest()
-        is_from_first_release = graded and graded.format == 1
-        if graded is None or not (graded.inputs == inputs or is_from_first_release):
-            cache = files.state_folder(records.folder) / "drills"
+        Members of a team have one list between them, unless one has been treated differently.
+        """
+        try:
+            saved = self._records.collected(student.archive)
+            before = self._records.graded(student.archive)
+        except LabError:
+            return  # a damaged file is left for its owner, and the student's row reports it
+        if saved is None:
+            return
+        graded = Graded(markings=list(before.markings))
+        lists = sorted(set(map(tuple, accepted)))
+        regraded: set[str] = set()
+        has_earned = False
+        for version in versions_of(saved, student.deadline, self._settings):
+            work = saved.work_at(version.commit, lab_folder(self._settings))
+            if work is None or (version.is_last_resort and has_earned):
+                continue
+            evidence = saved.evidence.before(version.runs_until)
             try:
-                mark = grade(saved.work, rubric, lambda: row.evidence, cache=cache, children=1)
+                for items in lists:
+                    mark = self._mark_once(graded, work, evidence, list(items), regraded)
+                    has_earned |= version.is_by_the_rules and shows_work(mark)
+            except GraderError as error:
+                graded.grader_error = str(error)
             except LabError as error:
-                row.notes.append(str(error))
-                return row
-            if errors := mark.having(GRADER_ERROR):
-                row.notes.append(f"Grader error: {errors[0].outcome.happened}")
-                return row
-            graded = Graded(inputs=inputs, mark=mark)
-            records.save(student, graded)
-        row.mark = graded.mark
-        row.notes += [f"Runs not checked: {row.evidence.gap}"] * bool(row.evidence.gap)
-    return row
+                graded.refusals[work_digest(work)] = str(error)
+        if graded != before:
+            self._records.save(student.archive, graded)
+
+    def _mark_once(
+        self,
+        graded: Graded,
+        work: Submission,
+        evidence: Evidence,
+        accepted: list[str],
+        regraded: set[str],
+    ) -> Mark:
+        digest, runs = work_digest(work), runs_digest(evidence)
+        is_afresh = self._regrade and digest not in regraded
+        standing = [] if is_afresh else graded.markings_of(digest)
+        for marking in standing:
+            if (marking.runs, marking.accepted) == (runs, accepted):
+                return marking.mark
+        new = Marking(
+            work=digest,
+            runs=runs,
+            accepted=accepted,
+            variant=work.variant(self._rubric.course).name,
+            mark=self._graded(work, evidence, accepted),
+        )
+        if standing:
+            new.mark = only_what_changed(standing[0], new, self._rubric)
+        regraded.add(digest)
+        if is_afresh and graded.markings_of(digest) == [new]:
+            return new.mark
+        if is_afresh:
+            graded.markings = [
+                replace(one, replaced=True) if one.work == digest else one
+                for one in graded.markings
+            ]
+        graded.markings.append(new)
+        return new.mark
+
+    def _graded(self, work: Submission, evidence: Evidence, accepted: list[str]) -> Mark:
+        mark = grade(
+            work, self._rubric, lambda: evidence, accepted=accepted, cache=self._cache, children=1
+        )
+        if errors := mark.having(GRADER_ERROR):
+            raise GraderError(f"{errors[0].id}: {errors[0].outcome.happened}")
+        return mark
+
+
+def shows_work(mark: Mark) -> bool:
+    """False for a copy that is as it was handed out."""
+    earned = [item for item in mark.having(PASSED, WAITING) if item.marked_by != RUNS]
+    return bool(earned)
+
+
+def only_what_changed(old: Marking, new: Marking, rubric: Rubric) -> Mark:
+    """The old mark of the same files, with new outcomes only where a run or a person has acted.
+
+    Otherwise one more Actions run would let a changed toolkit alter every other item.
+    """
+    items = rubric.items
+    changed = set()
+    if old.runs != new.runs:
+        changed = {item.id for item in items.values() if item.marked_by == RUNS}
+    causes = changed | set(old.accepted).symmetric_difference(new.accepted)
+    while causes := {item.id for item in items.values() if item.needs in causes}:
+        changed |= causes
+    outcomes = {
+        item_id: replace(item, outcome=new.mark.items[item_id].outcome)
+        for item_id, item in old.mark.items.items()
+        if item_id in changed
+    }
+    return replace(old.mark, items=old.mark.items | outcomes)

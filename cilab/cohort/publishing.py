@@ -1,77 +1,91 @@
-"""What the instructor gets: the gradebook's CSV, the dashboard, and a page for each student."""
+"""What the instructor gets: marks.csv, a page for each student, and the pages about the class."""
 
-import statistics
-from collections import Counter
 from pathlib import Path
 
 from cilab import files
-from cilab.cohort import person_marks
-from cilab.cohort.marking import Row
-from cilab.cohort.roster import in_utc
+from cilab.cohort import dashboard, person_marks
+from cilab.cohort.changes import Change, record_changes
+from cilab.cohort.results import stored_rubric
+from cilab.cohort.rows import Row
+from cilab.cohort.times import in_utc
+from cilab.escaping import percent
 from cilab.grading import feedback
 from cilab.grading.items import Rubric
-from cilab.grading.marks import FAILED
 from cilab.pages import render
+from cilab.report_files import HTML_SIGNATURE
 from cilab.tables import spreadsheet
 
-MOST_FAILED = 10
+
+def publish(folder: Path, rows: list[Row]) -> list[Change]:
+    """Write marks.csv, the feedback and the class's pages again, from the rows of `load_rows`.
+
+    It also brings the marks sheet and changes.csv up to date, and returns the marks that changed.
+    """
+    rubric = stored_rubric(folder)
+    with files.locked(folder, "reports"):
+        person_marks.refresh(folder, rows)
+        lines = marks_lines(rows, rubric)
+        table: list[list[object]] = [list(lines[0]), *(list(line.values()) for line in lines)]
+        files.write(folder / "marks.csv", spreadsheet(table))
+        changes = record_changes(folder, rows)
+        _write_feedback(folder, rows)
+        dashboard.write_pages(folder, rows, rubric)
+    return changes
 
 
-def publish(folder: Path, rows: list[Row], rubric: Rubric) -> None:
-    _note_shared_repos(rows)
-    person_marks.apply_and_refresh(folder / person_marks.FILE, rows)
-    lines = [gradebook_line(row, rubric) for row in rows]
-    files.write(
-        folder / "marks.csv",
-        spreadsheet([list(lines[0]), *(list(line.values()) for line in lines)]),
-    )
-    for row in rows:
-        page = render("feedback.html", row=row, feedback=feedback, in_utc=in_utc)
-        files.write(folder / "feedback" / f"{row.student.slug}.html", page, durable=False)
-    files.write(folder / "index.html", _dashboard(rows, rubric))
+def _write_feedback(folder: Path, rows: list[Row]) -> None:
+    pages = {
+        row.feedback_file: render("feedback.html", row=row, feedback=feedback, in_utc=in_utc)
+        for row in rows
+    }
+    for path in folder.glob("feedback/*.html"):
+        is_stale = f"feedback/{path.name}" not in pages
+        if is_stale and HTML_SIGNATURE.encode() in path.read_bytes():
+            path.unlink()
+    files.write_all(folder, pages)
 
 
-def _note_shared_repos(rows: list[Row]) -> None:
-    uses = Counter((row.url or row.student.repo).lower() for row in rows if row.mark)
-    for row in rows:
-        if uses[(row.url or row.student.repo).lower()] > 1:
-            row.notes.append("Another student has the same repo.")
+def marks_lines(rows: list[Row], rubric: Rubric) -> list[dict[str, object]]:
+    """The lines of marks.csv. Work with no score has empty cells: it is not a zero."""
+    numbers = {
+        *rubric.exercises,
+        *(number for row in rows if row.mark for number in row.mark.titles),
+    }
+    return [_with_roster(_line(row, rubric, sorted(numbers)), row) for row in rows]
 
 
-def gradebook_line(row: Row, rubric: Rubric) -> dict[str, object]:
-    """Work that could not be marked has empty scores: it is not a zero."""
-
-    def shown(points: float) -> object:
-        return "" if row.mark is None else int(points) if points == int(points) else points
-
+def _line(row: Row, rubric: Rubric, exercises: list[int]) -> dict[str, object]:
+    rates = row.mark and row.mark.rates and row.mark.rates.measured
     return {
         "student": row.student.name,
-        "score": shown(row.score()),
-        "max_score": row.mark.max_score() if row.mark else rubric.max_score,
-        "left_for_a_person": shown(row.waiting),
+        "score": row.score() if row.has_score else "",
+        "max_score": row.max_score() if row.mark else rubric.max_score,
+        "left_for_a_person": row.waiting if row.mark or row.has_score else "",
         "status": row.status,
-        **{f"diy_{number}": shown(row.score(number)) for number in rubric.exercises},
+        **{f"diy_{number}": _exercise_cell(row, number) for number in exercises},
         "repo": row.student.repo,
         "commit": row.mark.commit if row.mark else "",
         "grader": row.mark.grader if row.mark else "",
         "note": " ".join(row.notes),
+        "id": row.student.id,
+        "pushed_at": in_utc(row.pushed_at) if row.pushed_at else "",
+        "late_penalty": row.late_penalty if row.has_score else "",
+        "before": percent(rates.before) if rates else "",
+        "after": percent(rates.after) if rates else "",
+        "flags": " ".join([*row.held.values(), *row.flags]),
+        "feedback": row.feedback_file,
     }
 
 
-def _dashboard(rows: list[Row], rubric: Rubric) -> str:
-    marked = [row for row in rows if row.mark]
-    failures = Counter(
-        (item.id, item.expected) for row in marked if row.mark for item in row.mark.having(FAILED)
-    )
-    bands = Counter(min(int(row.score()) // 10, 9) for row in marked)
-    return render(
-        "dashboard.html",
-        rows=rows,
-        marked=marked,
-        median=statistics.median(row.score() for row in marked) if marked else 0,
-        bands=[bands[band] for band in range(10)],
-        most_failed=failures.most_common(MOST_FAILED),
-        questions=[item for item in rubric.items.values() if item.question],
-        exercises=list(rubric.exercises.values()),
-        in_utc=in_utc,
-    )
+def _exercise_cell(row: Row, number: int) -> object:
+    if number in row.excused:
+        return "excused"
+    return row.score(number) if row.has_score and row.items(number) else ""
+
+
+def _with_roster(line: dict[str, object], row: Row) -> dict[str, object]:
+    """Add every column of the roster. One whose heading is taken becomes roster_HEADING."""
+    for column, cell in row.student.columns.items():
+        if column not in ("student", "repo", "id"):
+            line[f"roster_{column}" if column in line else column] = cell
+    return line

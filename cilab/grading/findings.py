@@ -61,7 +61,7 @@ class Findings:
     def __init__(self, text: str, rubric: Rubric) -> None:
         self._exercises = _with_a_section(rubric)
         self._given = {_plain(line) for line in template(rubric).split("\n") if line}
-        self.comparisons = [_comparison(found) for found in _PASTED.finditer(text)]  # oldest first
+        self.comparisons = pasted_comparisons(text)
         self._sections = self._split(_PASTED.sub("", text).replace(PLACEHOLDER, ""))
 
     def answer(self, item_id: str) -> str:
@@ -126,6 +126,11 @@ def _by_question(lines: list[str], exercise: Exercise) -> dict[str, list[str]]:
 def _plain(line: str) -> str:
     """A line without its Markdown, case or spacing."""
     return " ".join(re.sub(r"[*_`\\]", "", line).lstrip("#> \t").lower().split())
+
+
+def pasted_comparisons(text: str) -> list[PastedComparison]:
+    """Each last line of cilab compare in the text, oldest first."""
+    return [_comparison(found) for found in _PASTED.finditer(text)]
 
 
 def _comparison(found: re.Match[str]) -> PastedComparison:

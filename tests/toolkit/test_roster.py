@@ -3,25 +3,29 @@ from pathlib import Path
 
 import pytest
 
-from cilab.cohort.roster import Student, parse_deadline, read_roster
+from cilab.cohort.roster import read_roster
+from cilab.cohort.times import parse_deadline
+from cilab.course.settings import ClassSettings
 from cilab.errors import LabError
 from cilab.github import repo_in
 
 DUE = parse_deadline("2027-03-01T17:00+02:00")
 
 
-def roster(text):
+def roster(text, **settings):
     Path("roster.csv").write_bytes(text.encode())
-    return read_roster(Path("roster.csv"), DUE)
+    return read_roster(
+        Path("roster.csv"), ClassSettings(**{"deadline": DUE.isoformat()} | settings)
+    )
 
 
 def test_a_roster_reads_as_a_spreadsheet_saves_it():
     students = roster(
         "\ufeffSpring class;;\r\n\r\nStudent; Repo ;Deadline;Group\r\nÉlève 1;c/one;;A\r\n;;\r\ns2;c/two;2027/03/08 9:00;B\r\n"
     )
-    assert students == [
-        Student("Élève 1", "c/one", DUE),
-        Student("s2", "c/two", datetime(2027, 3, 8, 7, tzinfo=UTC)),
+    assert [(one.name, one.repo, one.deadline) for one in students] == [
+        ("Élève 1", "c/one", DUE),
+        ("s2", "c/two", datetime(2027, 3, 8, 7, tzinfo=UTC)),
     ]
 
 
@@ -48,10 +52,8 @@ def test_a_date_alone_is_the_end_of_that_day(date):
 
 
 def test_file_names_are_safe_and_distinct():
-    slugs = {Student(name, "", None).slug for name in ("../a", "a", "A", "学生", "生徒")}
-    assert len(slugs) == 5 and all(
-        slug.replace("-", "").isalnum() and slug.isascii() for slug in slugs
-    )
+    slugs = {one.slug.lower() for one in roster("student,repo\n../a,\na,\nA,\n学生,\n.,")}
+    assert len(slugs) == 5 and all(slug.replace("-", "").isalnum() for slug in slugs)
 
 
 def test_a_repo_is_recognised_only_on_github():
