@@ -55,6 +55,21 @@ def read_table(text: str, name: object, landmarks: Collection[str]) -> Table:
     return Table(columns, rows)
 
 
+def grid_of(text: str, name: object) -> tuple[str, list[list[str]]]:
+    """The separator, and each row that is not empty with its cells exactly as they are."""
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    start = text[:100_000].lstrip()
+    separator = max(
+        ",;\t", key=lambda one: len(next(csv.reader(io.StringIO(start), delimiter=one), []))
+    )
+    reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
+    try:
+        return separator, [row for row in reader if "".join(row).strip()]
+    except csv.Error as error:
+        where = f"{name}, line {reader.line_num}"
+        raise LabError(f"{where}: {error}. Check the quotes in this row.") from None
+
+
 def _find_header(text: str, name: object, landmarks: Collection[str]) -> tuple[str, int]:
     found = []
     for separator in ",;\t":
@@ -78,13 +93,13 @@ def with_row_added(
     rows = list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True))
     header = rows[above]
     header += [key for key in cells if key not in map(column_name, header)]
-    return _joined([*rows, [cells.get(column_name(column), "") for column in header]], separator)
+    return joined([*rows, [cells.get(column_name(column), "") for column in header]], separator)
 
 
 def spreadsheet(rows: Iterable[Sequence[object]]) -> str:
     """CSV in which no cell can run as a formula. The byte-order mark makes Excel read accents."""
     guarded = ([spreadsheet_cell(c) if isinstance(c, str) else c for c in row] for row in rows)
-    return "\ufeff" + _joined(guarded, ",")
+    return "\ufeff" + joined(guarded, ",")
 
 
 def unguarded(cell: str) -> str:
@@ -92,7 +107,7 @@ def unguarded(cell: str) -> str:
     return re.sub(r"^'(?=\s*[-=+@])", "", cell)
 
 
-def _joined(rows: Iterable[Sequence[object]], separator: str) -> str:
+def joined(rows: Iterable[Sequence[object]], separator: str) -> str:
     out = io.StringIO()
     csv.writer(out, delimiter=separator, lineterminator="\n").writerows(rows)
     return out.getvalue()

@@ -1,22 +1,23 @@
 # Marks a class on GitHub Actions. Copy it to .github/workflows/ in a PRIVATE copy of this repo,
-# commit roster.csv, and add a read-only token as the secret CLASS_TOKEN. See docs/instructor.md.
+# commit roster.csv, and add a read-only token as the secret CLASS_TOKEN. See docs/class.md.
 name: Mark the class
 
 on:
   workflow_dispatch:
     inputs:
       deadline:
-        description: Such as 2027-03-01T17:00Z; empty marks the latest work
+        description: Such as 2027-03-01T17:00Z; empty keeps the course's deadline
         required: false
+      regrade:
+        description: Let marks change although the work has not
+        type: boolean
+        default: false
 
 permissions:
   contents: read
 
 concurrency:
   group: class
-
-env:
-  DEADLINE: ${{ inputs.deadline }}
 
 jobs:
   # The only job with the token. It runs no student code.
@@ -38,11 +39,12 @@ jobs:
       - run: pip install -r requirements.txt
       - run: cilab class roster.csv --out class --deadline "$DEADLINE" --collect-only
         env:
+          DEADLINE: ${{ inputs.deadline }}
           GH_TOKEN: ${{ secrets.CLASS_TOKEN }}
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: collected
-          path: class/collected
+          path: class
           if-no-files-found: error
 
   grade:
@@ -67,20 +69,26 @@ jobs:
         uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: collected
-          path: class/collected
-      # Marks kept from an earlier run would overwrite other shards' new ones when merged.
+          path: class
+      # A shard hands on only the marks that it wrote. Its old copy of another's would undo that one.
       - run: |
-          rm -rf class/graded
-          cilab class roster.csv --out class --deadline "$DEADLINE" --shard "$SHARD"
+          mkdir -p class/graded
+          find class/graded -type f -exec touch -t 200001010000 {} +
+          cilab class roster.csv --out class --shard "$SHARD" ${REGRADE:+--regrade}
+          find class/graded -type f ! -newermt 2000-01-02 -delete
         env:
           SHARD: ${{ matrix.shard }}
+          REGRADE: ${{ inputs.regrade && 'yes' || '' }}
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: graded-${{ strategy.job-index }}
           path: class/graded
+          if-no-files-found: ignore
 
   merge:
-    needs: grade
+    needs: [collect, grade]
+    # It marks whatever a failed shard left.
+    if: ${{ !cancelled() && needs.collect.result == 'success' }}
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
@@ -93,8 +101,9 @@ jobs:
           pattern: graded-*
           merge-multiple: true
           path: class/graded
-      - run: cilab class roster.csv --out class --deadline "$DEADLINE" --offline
+      - run: cilab class roster.csv --out class --offline
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        if: ${{ !cancelled() }}
         with:
           name: class
           path: class

@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 
@@ -15,10 +16,12 @@ from cilab.lab import SUMMARISER
 from instructor import answers
 from instructor.made_up_github import MadeUpGitHub, Repo
 
+# With a fixed date the same files make the same commit, so a second run finds no new work.
+_SIGNATURE = {"NAME": "Student", "EMAIL": "student@example.com", "DATE": "2027-02-01T09:59:00Z"}
 _AUTHOR = {
     f"GIT_{who}_{what}": value
     for who in ("AUTHOR", "COMMITTER")
-    for what, value in (("NAME", "Student"), ("EMAIL", "student@example.com"))
+    for what, value in _SIGNATURE.items()
 }
 
 
@@ -27,16 +30,8 @@ def commit_lab(folder: Path, lab: answers.Lab) -> str:
     if not (folder / ".git").exists():
         git(folder, "init", "--quiet", "--initial-branch=main")
     git(folder, "add", "--all")
-    git(
-        folder,
-        "commit",
-        "--quiet",
-        "--allow-empty",
-        "--no-gpg-sign",
-        "-m",
-        "Work",
-        variables=_AUTHOR,
-    )
+    commit = ("commit", "--quiet", "--allow-empty", "--no-gpg-sign", "-m", "Work")
+    git(folder, *commit, variables=_AUTHOR)
     return git(folder, "rev-parse", "HEAD")
 
 
@@ -61,22 +56,13 @@ def write_roster(folder: Path, repos: list[str]) -> Path:
 
 def made_up_class(github: MadeUpGitHub, folder: Path, size: int) -> Path:
     """One finished, one who invented their rates, one with no repo, and the rest with a slip or two."""
-    chance = Random(size)
     names = [f"student-{number:03}" for number in range(1, size + 1)]
     for index, name in enumerate(names):
-        lab = answers.solution(name=f"course/{name}")
-        slips = (
-            [[], ["invented rates"]][index]
-            if index < 2
-            else chance.sample(sorted(answers.WRONG), chance.choice([0, 1, 1, 2]))
-        )
-        for slip in slips:
-            try:
-                answers.WRONG[slip][0](lab)
-            except ValueError:
-                continue  # an earlier slip took away the text that this one edits
-        if index > 2 and chance.random() < 0.1:
-            lab[SUMMARISER] = starter_files()[SUMMARISER]
+        lab, chance = answers.solution(name=f"course/{name}"), Random(name)
+        if index == 1:
+            answers.WRONG["invented rates"][0](lab)
+        if index > 2:
+            _add_slips(lab, chance)
         if index != 2:
             enrol(
                 github, folder / "repos" / name, lab, with_runs=index < 2 or chance.random() < 0.85
@@ -84,20 +70,32 @@ def made_up_class(github: MadeUpGitHub, folder: Path, size: int) -> Path:
     return write_roster(folder, [f"course/{name}" for name in names])
 
 
+def _add_slips(lab: answers.Lab, chance: Random) -> None:
+    for slip in chance.sample(sorted(answers.WRONG), chance.choice([0, 1, 1, 2])):
+        with suppress(ValueError):  # an earlier slip took away the text that this one edits
+            answers.WRONG[slip][0](lab)
+    if chance.random() < 0.1:
+        lab[SUMMARISER] = starter_files()[SUMMARISER]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=8)
-    parser.add_argument("--out", type=Path, help="default: a temporary folder")
+    parser.add_argument("--out", type=Path, help="default: .cilab/demo")
     options = parser.parse_args()
-    out = (options.out or Path(tempfile.mkdtemp(prefix="cilab-demo-"))).resolve()
+    out = options.out or files.state_folder(Path()) / "demo"
     github = MadeUpGitHub()
     os.environ.update(github.variables)
     with tempfile.TemporaryDirectory() as scratch:
         roster = made_up_class(github, Path(scratch), options.students)
+        # The real course's deadline and folder are not this class's.
+        settings = ["--deadline", "none", "--folder", "."]
         # All of this work is our own, so it may run without a sandbox.
-        code = cli.main(["class", str(roster), "--out", str(out), "--disposable-machine"])
+        code = cli.main(
+            ["class", str(roster), "--out", str(out), *settings, "--disposable-machine"]
+        )
     if code == cli.GOOD:
-        webbrowser.open((out / "index.html").as_uri())
+        webbrowser.open((out.resolve() / "index.html").as_uri())
     return code
 
 

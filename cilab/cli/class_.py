@@ -10,11 +10,12 @@ from typing import TypeVar
 
 from cilab import files, programs
 from cilab.cli import BAD, COULD_NOT_RUN, GOOD
+from cilab.cli import class_summary as summary
 from cilab.cli import options as shared
 from cilab.cli.output import complain, progress_bar, say
-from cilab.cohort import decisions, person_marks
-from cilab.cohort.changes import SHEET, Change
+from cilab.cohort import decisions, gradebooks, person_marks
 from cilab.cohort.collecting import Collector
+from cilab.cohort.exports import read_export
 from cilab.cohort.marking import Marker
 from cilab.cohort.publishing import marks_lines, publish
 from cilab.cohort.records import Records, check_is_ours
@@ -22,8 +23,6 @@ from cilab.cohort.register import Register, read_register, save_register, update
 from cilab.cohort.results import load_rows
 from cilab.cohort.roster import Student, by_archive
 from cilab.cohort.rows import NOT_MARKED, Row
-from cilab.cohort.times import in_utc, parse_deadline, zone_of
-from cilab.cohort.versions import days_allowed
 from cilab.errors import LabError
 from cilab.escaping import one_line, plural
 from cilab.exercises import rubric_for
@@ -31,7 +30,6 @@ from cilab.github import GitHub
 from cilab.sandbox import running as sandbox
 
 COLLECTING_AT_ONCE = 4  # GitHub punishes bursts
-LINES_SHOWN = 20
 RATE_LIMIT_PATIENCE = 3700  # its limits are hourly
 
 Result = TypeVar("Result")
@@ -50,8 +48,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, metavar="DIR", help="where evidence, marks and pages are kept")
     shared.add_course(parser)
     add("--repo", metavar="PATTERN", help='such as "my-course/lab-{username}"')
+    add("--folder", metavar="PATH", help="the lab's, in each repo; default: look for it")
     add("--deadline", metavar="TIME", help='such as "2027-03-01 17:00", or none')
     add("--timezone", metavar="ZONE", help="such as Europe/Dublin")
+    add("--gradebook", type=Path, metavar="FILE", help="an export from Canvas or Moodle to fill in")
+    add("--column", metavar="NAME", help="the assignment, in an export from Canvas")
     add("--regrade", action="store_true", help="let a mark change although the work has not")
     stage = parser.add_mutually_exclusive_group().add_argument
     stage("--preflight", action="store_true", help="only list the repos that cannot be read")
@@ -77,50 +78,59 @@ def run(options: argparse.Namespace) -> int:
     if not options.out:
         raise LabError("Say where to keep the marks: --out DIR")
     check_is_ours(options.out)
+    # A slip in a file is better found now than after the marking.
     register = _register(options)
-    # A slip in the sheet is better found now than after the marking.
     decided = decisions.read_decisions(person_marks.typed_lines(options.out), register)
+    _check_gradebook(options, register)
     if not options.collect_only:
         sandbox.require_isolation(options.disposable_machine)
         for program in ("git", "act", "gitleaks"):
             programs.require(program)
-    _say_deadline(register)
+    summary.say_deadline(register)
 
     with files.locked(options.out, "class folder", wait=0):
         save_register(options.out, register)
-        has_fetched = True
-        if not (options.offline or options.shard):
-            has_fetched = _collect(options, register)
-        if options.collect_only:
-            return GOOD if has_fetched else COULD_NOT_RUN
-        marked = _mark(options, register, decided)
-        rows = [row for row in load_rows(options.out) if row.student.archive in marked]
-        if not options.shard:
-            _say_changes(options.out, publish(options.out, rows))
-    shared.save_json(options, lambda: {"students": marks_lines(rows, rubric_for(register.course))})
-    is_complete = _summarise(options, rows)
-    return GOOD if has_fetched and is_complete else COULD_NOT_RUN
+        if options.gradebook:
+            gradebooks.keep_export(options.out, options.gradebook)
+        has_fetched = options.offline or options.shard or _collect(options, register)
+        rows = [] if options.collect_only else _mark_and_publish(options, register, decided)
+    return GOOD if has_fetched and not any(row.grader_error for row in rows) else COULD_NOT_RUN
+
+
+def _mark_and_publish(
+    options: argparse.Namespace, register: Register, decided: dict[str, decisions.Decided]
+) -> list[Row]:
+    rubric = rubric_for(register.course)
+    share = _mark(options, register, decided)
+    rows = [row for row in load_rows(options.out) if row.student.archive in share]
+    shared.save_json(options, lambda: {"students": marks_lines(rows, rubric)})
+    summary.say_marking(rows, is_regrade=options.regrade)
+    if options.shard:
+        return rows
+    summary.say_changes(options.out, publish(options.out, rows))
+    summary.say_if_outdated(rows, rubric)
+    summary.say_reports(options.out, rows)
+    if all(row.status == NOT_MARKED and not row.grader_error for row in rows):
+        raise LabError("Nobody could be marked. Check the roster and the token with --preflight.")
+    return rows
+
+
+def _check_gradebook(options: argparse.Namespace, register: Register) -> None:
+    export = options.gradebook or options.out / gradebooks.EXPORT
+    register.column = options.column or register.column
+    if options.gradebook or export.exists():
+        read_export(export, register.column)
+    elif options.column:
+        raise LabError("--column names an assignment in a gradebook. Add --gradebook FILE.")
 
 
 def _register(options: argparse.Namespace) -> Register:
-    names = ("repo", "deadline", "timezone")
+    names = ("repo", "folder", "deadline", "timezone")
     flags = {name: value for name in names if (value := getattr(options, name))}
     if flags.get("deadline", "").lower() == "none":
         flags["deadline"] = ""
     remembered = read_register(options.out) if options.out else None
     return updated(remembered, options.roster, options.course, flags)
-
-
-def _say_deadline(register: Register) -> None:
-    settings = register.settings
-    if not settings.deadline:
-        return
-    usual = [one.deadline for one in register.students if not one.columns.get("deadline")]
-    due = min(filter(None, usual), default=parse_deadline(settings.deadline, zone_of(settings)))
-    line = f"Deadline: {in_utc(due)}"
-    if days := days_allowed(settings):
-        line += f", then {settings.late_percent_per_day:g}% a day for {plural(days, 'day')}"
-    say(line)
 
 
 def _collector(options: argparse.Namespace, register: Register) -> Collector:
@@ -177,10 +187,9 @@ def _mark(
     """Mark this run's share of the class, and return its archives."""
     rubric, teams = rubric_for(register.course), by_archive(register.students)
     marker = Marker(options.out, rubric, register.settings, regrade=options.regrade)
-    accepted = {id: decisions.accepted_items(lines, rubric) for id, lines in decided.items()}
 
     def mark(student: Student) -> str:
-        marker.mark(student, [accepted[member.id] for member in teams[student.archive]])
+        marker.mark(student, [decided[member.id] for member in teams[student.archive]])
         return student.archive
 
     share = [members[0] for members in teams.values()][options.shard or slice(None)]
@@ -201,35 +210,3 @@ def _for_each(
         except KeyboardInterrupt:
             raise KeyboardInterrupt("Run the same command to carry on.") from None
     return [future.result() for future in started]
-
-
-def _say_changes(folder: Path, changes: list[Change]) -> None:
-    for one in changes[:LINES_SHOWN]:
-        say(one_line(f"Changed: {one.student}, from {one.was} to {one.now} ({one.why}).", 500))
-    if changes:
-        say(f"{plural(len(changes), 'mark')} changed. Each is listed in {folder / SHEET}.")
-
-
-def _summarise(options: argparse.Namespace, rows: list[Row]) -> bool:
-    """Say how it went, and whether the grader did its part."""
-    unmarked = [row for row in rows if row.status == NOT_MARKED]
-    for row in unmarked:
-        say(one_line(f"Not marked: {row.student.name}. {' '.join(row.notes + row.flags)}", 500))
-    for row in rows:
-        if row.held and not row.has_score:
-            say(one_line(f"For a person: {row.student.name}. {' '.join(row.held.values())}", 500))
-    say(f"Marked {len(rows) - len(unmarked)} of {plural(len(rows), 'student')}.")
-    failed = [row for row in rows if row.grader_error]
-    for row in failed:
-        complain(one_line(f"Grader error: {row.student.name}. {row.grader_error}", 500))
-    if failed:
-        complain("error: The grader failed on some work. Run this again to try that work again.")
-    if options.shard:
-        return not failed
-    say(f"Marks: {options.out / 'marks.csv'}", f"Dashboard: {options.out / 'index.html'}")
-    if waiting := sum(bool(row.waiting) for row in rows):
-        sheet = options.out / person_marks.FILE
-        say(f"{waiting} waiting for a person: fill in {sheet}, then run this again.")
-    if len(unmarked) == len(rows):
-        raise LabError("Nobody could be marked. Check the roster and the token with --preflight.")
-    return not failed

@@ -35,6 +35,10 @@ class Line(msgspec.Struct):
         who, _, what = key.rpartition("/")
         return who.strip(), re.sub(r"^diy[ _]", "diy", what.strip().lower())
 
+    def is_about(self, words_id: str) -> bool:
+        """A line that a person added names no answer, so it is about today's."""
+        return self.cells.get("answer_id", words_id) == words_id
+
     def error(self, problem: str) -> LabError:
         return LabError(f"{self.where}: {problem}")
 
@@ -60,6 +64,11 @@ Decided = dict[str, Line]  # by item id, or by the name of a decision about the 
 def answer_id(answer: str) -> str:
     """Names an answer's words. It starts with a letter, so that no spreadsheet takes it for a number."""
     return f"a{digest(answer.split())[:8]}" if answer else ""
+
+
+def variant_id(row: Row) -> str:
+    """So that a yes to one variant is no yes to the next."""
+    return answer_id(f"variant {row.variant}")
 
 
 class Names:
@@ -135,23 +144,32 @@ def accepted_items(decided: Decided, rubric: Rubric) -> list[str]:
 
 
 def apply(decided: Decided, row: Row, rubric: Rubric) -> None:
-    """Give the row what a person has decided. The choice of branch has been made already."""
+    """Give the row what a person has decided. Which version counts has been settled already."""
     for what, line in sorted(decided.items(), key=lambda pair: pair[0] == TOTAL):
         if what == TOTAL:
             row.total = line.number(row.max_score() if row.mark else rubric.max_score)
             row.notes.append(f"A person set this mark. {line.comment}".strip())
         elif what == LATE:
-            row.late_percent = line.percent()
-            row.held.pop(LATE, None)
+            if line.percent() != row.late_percent:
+                row.flags.append("A person set a late penalty, but no late work was marked.")
+        elif what == BRANCH:
+            line.is_yes()
         elif what == VARIANT:
-            row.held.pop(VARIANT, None)
-            if not line.is_yes():
-                row.total = 0
-                row.notes.append(f"This work was not accepted. {line.comment}".strip())
+            _settle_variant(line, row)
         elif exercise := _EXERCISE.fullmatch(what):
             _excuse(int(exercise[1]), line, row, rubric)
-        elif what != BRANCH:
+        else:
             _mark_item(what, line, row, rubric)
+
+
+def _settle_variant(line: Line, row: Row) -> None:
+    is_accepted = line.is_yes()
+    if not line.is_about(variant_id(row)):
+        return
+    row.held.pop(VARIANT, None)
+    if not is_accepted:
+        row.total = 0
+        row.notes.append(f"This work was not accepted. {line.comment}".strip())
 
 
 def _excuse(number: int, line: Line, row: Row, rubric: Rubric) -> None:
@@ -189,8 +207,9 @@ def _mark_item(item_id: str, line: Line, row: Row, rubric: Rubric) -> None:
             f'there is no item "{one_line(item_id, 40)}". {did_you_mean(item_id, known)}'
         )
     points, answer = line.number(item.points), item.outcome.answer
-    if line.cells.get("answer_id", answer_id(answer)) != answer_id(answer):
-        return  # the student has changed the answer since, so it is marked again
+    if not line.is_about(answer_id(answer or item.question)):
+        row.flags.append(f"{item_id} has changed since a person marked it, and is waiting again.")
+        return
     row.by_a_person[item_id] = PersonMark(points, line.comment, answer)
     if points < item.score:
         row.flags.append(f"A person gave {item_id} less than the grader does.")

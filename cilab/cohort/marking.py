@@ -1,19 +1,20 @@
 """Marks the versions of one repo's work that have no mark yet. Student code runs only from here."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from cilab import files
+from cilab.cohort.decisions import Decided, accepted_items
 from cilab.cohort.records import Graded, Marking, Records
 from cilab.cohort.roster import Student
+from cilab.cohort.rows import BRANCH, LATE
 from cilab.cohort.versions import lab_folder, runs_digest, versions_of, work_digest
 from cilab.course.settings import ClassSettings
 from cilab.errors import GraderError, LabError
 from cilab.grading.evidence import Evidence
 from cilab.grading.items import Rubric
-from cilab.grading.marks import GRADER_ERROR, PASSED, RUNS, WAITING, Mark
+from cilab.grading.marks import FOR_A_PERSON, GRADER_ERROR, PASSED, RUNS, Mark
 from cilab.grading.scheduler import grade
 from cilab.grading.submission import Submission
 
@@ -26,11 +27,8 @@ class Marker:
         self._regrade = regrade
         self._cache = files.state_folder(folder) / "drills"
 
-    def mark(self, student: Student, accepted: Iterable[list[str]]) -> None:
-        """Bring the stored marks up to date, for each list of items that a person has passed.
-
-        Members of a team have one list between them, unless one has been treated differently.
-        """
+    def mark(self, student: Student, decided: list[Decided]) -> None:
+        """Bring one repo's stored marks up to date. `decided` is for each student who shares it."""
         try:
             saved = self._records.collected(student.archive)
             before = self._records.graded(student.archive)
@@ -39,12 +37,14 @@ class Marker:
         if saved is None:
             return
         graded = Graded(markings=list(before.markings))
-        lists = sorted(set(map(tuple, accepted)))
+        # A team is marked once, unless a person has passed an item for only one of its members.
+        lists = sorted({tuple(accepted_items(one, self._rubric)) for one in decided})
+        is_asked_for = any(LATE in one or BRANCH in one for one in decided)
         regraded: set[str] = set()
         has_earned = False
         for version in versions_of(saved, student.deadline, self._settings):
             work = saved.work_at(version.commit, lab_folder(self._settings))
-            if work is None or (version.is_last_resort and has_earned):
+            if work is None or (version.is_last_resort and has_earned and not is_asked_for):
                 continue
             evidence = saved.evidence.before(version.runs_until)
             try:
@@ -103,8 +103,7 @@ class Marker:
 
 def shows_work(mark: Mark) -> bool:
     """False for a copy that is as it was handed out."""
-    earned = [item for item in mark.having(PASSED, WAITING) if item.marked_by != RUNS]
-    return bool(earned)
+    return any(item.marked_by != RUNS for item in mark.having(PASSED, *FOR_A_PERSON))
 
 
 def only_what_changed(old: Marking, new: Marking, rubric: Rubric) -> Mark:

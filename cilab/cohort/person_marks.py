@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from cilab import files
-from cilab.cohort.decisions import Line, Names, answer_id, read_decisions
+from cilab.cohort.decisions import Line, Names, answer_id, read_decisions, variant_id
 from cilab.cohort.register import require_register
 from cilab.cohort.rows import BRANCH, LATE, VARIANT, PersonMark, Row
 from cilab.errors import LabError
@@ -99,11 +99,17 @@ def _questions(row: Row, typed: Mapping[str, Line]) -> dict[str, _Question]:
         row.key(name): _Question(who, name, _WHAT_TO_TYPE[name], facts)
         for name, facts in row.held.items()
     }
+    if VARIANT in row.held:
+        found[row.key(VARIANT)].answer_id = variant_id(row)
     waiting = {item.id for item in row.having(*FOR_A_PERSON)}
     for item in row.mark.items_of() if row.mark else []:
         answer = item.outcome.answer
         asked = _Question(
-            who, item.id, str(item.points), answer or item.outcome.happened, answer_id(answer)
+            who,
+            item.id,
+            str(item.points),
+            answer or item.outcome.happened,
+            answer_id(answer or item.question),
         )
         if item.id in waiting or row.key(item.id) in typed:
             found[row.key(item.id)] = asked

@@ -5,12 +5,14 @@ from pathlib import Path
 from cilab import files
 from cilab.cohort import dashboard, person_marks
 from cilab.cohort.changes import Change, record_changes
+from cilab.cohort.gradebooks import write_gradebook
 from cilab.cohort.results import stored_rubric
 from cilab.cohort.rows import Row
 from cilab.cohort.times import in_utc
 from cilab.escaping import percent
 from cilab.grading import feedback
 from cilab.grading.items import Rubric
+from cilab.grading.marks import FOR_A_PERSON
 from cilab.pages import render
 from cilab.report_files import HTML_SIGNATURE
 from cilab.tables import spreadsheet
@@ -19,7 +21,8 @@ from cilab.tables import spreadsheet
 def publish(folder: Path, rows: list[Row]) -> list[Change]:
     """Write marks.csv, the feedback and the class's pages again, from the rows of `load_rows`.
 
-    It also brings the marks sheet and changes.csv up to date, and returns the marks that changed.
+    It also brings the marks sheet, changes.csv and any gradebook up to date, and returns the marks
+    that changed.
     """
     rubric = stored_rubric(folder)
     with files.locked(folder, "reports"):
@@ -28,14 +31,17 @@ def publish(folder: Path, rows: list[Row]) -> list[Change]:
         table: list[list[object]] = [list(lines[0]), *(list(line.values()) for line in lines)]
         files.write(folder / "marks.csv", spreadsheet(table))
         changes = record_changes(folder, rows)
-        _write_feedback(folder, rows)
+        _write_feedback(folder, rows, rubric)
+        write_gradebook(folder, rows, rubric)
         dashboard.write_pages(folder, rows, rubric)
     return changes
 
 
-def _write_feedback(folder: Path, rows: list[Row]) -> None:
+def _write_feedback(folder: Path, rows: list[Row], rubric: Rubric) -> None:
+    """Write a page for each student, and remove ours for anyone who has gone or been renamed."""
+    helpers = {"feedback": feedback, "in_utc": in_utc, "for_a_person": FOR_A_PERSON}
     pages = {
-        row.feedback_file: render("feedback.html", row=row, feedback=feedback, in_utc=in_utc)
+        row.feedback_file: render("feedback.html", row=row, max_score=rubric.max_score, **helpers)
         for row in rows
     }
     for path in folder.glob("feedback/*.html"):

@@ -25,8 +25,7 @@ class Register(msgspec.Struct, kw_only=True):
     settings: ClassSettings  # in force: the course's, with any flags over them
     students: list[Student] = []
     left: list[Student] = []  # no longer on the roster
-    gradebook: str = ""  # the export that was last filled in
-    column: str = ""  # and its assignment
+    column: str = ""  # the assignment, in an export from Canvas
 
 
 def read_register(folder: Path) -> Register | None:

@@ -1,6 +1,6 @@
 """Reads a class's folder into rows. It runs no student code, and needs no roster or network."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import msgspec
@@ -108,11 +108,14 @@ def row_of(
                 row.notes.append(reason)
                 return row
             reasons.append(reason)
-    chosen = _choose(marked, row, decided) or _earlier_mark(saved, graded, versions, row, reasons)
+    chosen = _choose(marked, row, saved, decided)
+    chosen = chosen or _earlier_mark(saved, graded, versions, row, reasons)
     if chosen is None:
         row.notes.append(reasons[-1] if reasons else _why_nothing(saved, student))
         return row
     _fill_in(row, chosen, saved)
+    if chosen.work:
+        row.refusal = graded.refusals.get(work_digest(chosen.work), "")
     later = [one for one in versions if _is_later(one, chosen.version)]
     if later and later[-1].pushed_at and student.deadline:
         row.notes.append(_about_later_work(later[-1], later[-1].pushed_at - student.deadline))
@@ -155,7 +158,7 @@ def _why_nothing(saved: Collected, student: Student) -> str:
     return NOT_COLLECTED
 
 
-def _choose(marked: list[_Marked], row: Row, decided: Decided) -> _Marked | None:
+def _choose(marked: list[_Marked], row: Row, saved: Collected, decided: Decided) -> _Marked | None:
     """The best version by the rules, so that a late push never costs marks. Or one for a person."""
     allowed = [one for one in marked if one.version.is_by_the_rules]
     if LATE in decided:  # a person has set the penalty, so it is the same for each late day
@@ -174,8 +177,8 @@ def _choose(marked: list[_Marked], row: Row, decided: Decided) -> _Marked | None
         if one.version.kind == ON_A_BRANCH and decided[BRANCH].is_yes():
             row.notes.append(f"The work on the branch {one.version.branch} was marked.")
             return one
-        if one.version.kind == TOO_LATE and is_empty:
-            row.held[LATE] = _about_lateness(one, row.student)
+        if one.version.kind == TOO_LATE and is_empty and row.student.deadline:
+            row.held[LATE] = _about_lateness(one, saved, row.student.deadline)
             return one
     return best
 
@@ -234,12 +237,14 @@ def _about_branch(found: _Marked, best: _Marked | None) -> str:
     )
 
 
-def _about_lateness(found: _Marked, student: Student) -> str:
-    assert found.version.pushed_at and student.deadline
+def _about_lateness(found: _Marked, saved: Collected, deadline: datetime) -> str:
+    late = [push.seen for push in saved.pushes if push.seen > deadline and not push.branch]
+    facts = f"The first push after it was {in_words(min(late) - deadline)} late"
+    if len(late) > 1:
+        facts += f", and the last {in_words(max(late) - deadline)} late"
     return (
-        f"No work was pushed in time. The last push was at {in_utc(found.version.pushed_at)}, "
-        f"{in_words(found.version.pushed_at - student.deadline)} late, and earns "
-        f"{found.marking.mark.score()} by machine. What percentage comes off?"
+        f"No work was pushed by the deadline. {facts}, at {in_utc(max(late))}. "
+        f"It earns {found.marking.mark.score()} by machine. What percentage comes off?"
     )
 
 
@@ -247,7 +252,7 @@ def _note_lateness(row: Row) -> None:
     if not (row.pushed_at and row.student.deadline and row.pushed_at > row.student.deadline):
         return
     note = f"Pushed {in_words(row.pushed_at - row.student.deadline)} late"
-    if LATE in row.held:
+    if LATE in row.held or row.total is not None:
         row.notes.append(f"{note}.")
     else:
         row.notes.append(f"{note}: {row.late_percent:g}% comes off.")

@@ -39,6 +39,7 @@ class Row(msgspec.Struct, kw_only=True):
     total: float | None = None  # a person's, in place of everything else
     was_ever_marked: bool = False
     grader_error: str = ""
+    refusal: str = ""  # why this rubric cannot mark the work that another one did
 
     def key(self, item_id: str) -> str:
         """What the marks sheet calls this item. A team's members share it."""
@@ -91,6 +92,16 @@ class Row(msgspec.Struct, kw_only=True):
         if self.total is not None:
             return 0
         return self.max_score() if self.held else total(self.having(*FOR_A_PERSON))
+
+    @property
+    def unexplained(self) -> list[str]:
+        """The items on which a person took points off, and did not say why."""
+        given = [(item, self.by_a_person.get(item.id)) for item in self.items()]
+        return [
+            item.id
+            for item, mark in given
+            if mark and not mark.comment and mark.points != item.points
+        ]
 
     @property
     def status(self) -> str:

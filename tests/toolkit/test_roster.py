@@ -1,3 +1,4 @@
+import time
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -27,6 +28,55 @@ def test_a_roster_reads_as_a_spreadsheet_saves_it():
         ("Élève 1", "c/one", DUE),
         ("s2", "c/two", datetime(2027, 3, 8, 7, tzinfo=UTC)),
     ]
+
+
+def test_a_classroom_50_roster_loads_as_it_is():
+    students = roster(
+        "username,first_name,last_name,email,section,github_id,role\n"
+        "S-One,Student,One,one@example.edu,A,11,student\n"
+        "teach,The,Teacher,t@example.edu,,12,teacher\n"
+        "s-two,Student,One,,B,13,\n"
+        ",Not,Joined,three@example.edu,B,,student\n",
+        repo="org/cs1-ci-{username}",
+    )
+    assert [(one.id, one.name, one.repo, one.team) for one in students] == [
+        ("S-One", "Student One", "org/cs1-ci-S-One", ""),
+        ("s-two", "Student One", "org/cs1-ci-s-two", ""),
+        ("three@example.edu", "Not Joined", "", ""),
+    ]
+    assert students[0].columns["section"] == "A"
+
+
+def test_those_who_share_a_repo_are_a_team_with_the_latest_deadline():
+    students = roster(
+        "name,group,repo,deadline\na,Red,c/red,\nb,Red,git@github.com:C/red.git,2027-04-01\nc,Red,c/c,"
+    )
+    teams = [(one.team, one.deadline.month) for one in students]
+    assert teams == [("Red", 4), ("Red", 4), ("", 3)]
+
+
+@pytest.mark.parametrize("timezone", ["Europe/London", ""])
+def test_an_extension_past_a_change_of_the_clocks_keeps_its_hour(timezone, monkeypatch):
+    with monkeypatch.context() as machine:
+        machine.setenv("TZ", "Asia/Tokyo" if timezone else "Europe/London")
+        time.tzset()
+        text = "student,repo,deadline\na,x,\nb,y,2027-11-05 17:00"
+        students = roster(text, deadline="2027-10-29 17:00", timezone=timezone)
+    time.tzset()
+    assert [one.deadline.astimezone(UTC).hour for one in students] == [16, 17]
+
+
+@pytest.mark.parametrize(
+    "settings, message",
+    [
+        ({"repo": "c/{usernam}"}, 'Did you mean "username"'),
+        ({"repo": "c/lab"}, "gives everyone one repo"),
+        ({"repo": "c/{username}", "timezone": "new york"}, "America/New_York"),
+    ],
+)
+def test_a_bad_setting_names_its_cause(settings, message):
+    with pytest.raises(LabError, match=message):
+        roster("username,section\na,A", **settings)
 
 
 @pytest.mark.parametrize(
