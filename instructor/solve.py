@@ -25,7 +25,7 @@ PROMPT = files.read_text(SOLUTION / "prompt.txt").strip()
 
 EXACT_TEST = """
 
-@pytest.mark.xfail(strict=False, reason="the wording changes from run to run")
+@pytest.mark.xfail(strict=False, reason="see DIY 4 in findings.md")
 def test_exact():
     assert summarise(ARTICLE) == {summary}
 """

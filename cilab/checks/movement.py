@@ -69,10 +69,10 @@ MOVES = (
             "shrink slip narrow ease lower weaken slow slash trim shed lose dive dwindle diminish "
             "retreat collapse sag soften shorten depreciate lessen erode crater downgrade wipe pare "
             "curb cool nosedive shave recede ebb wane deplete skid decelerate downsize curtail "
-            "dent squeeze drain eliminate depress dampen whittle"
+            "dent squeeze drain eliminate depress dampen whittle axe melt"
         )
         | split(
-            "fell fallen slid sank sunk shrank shrunk lost contracted crashed tanked axed axes axing "
+            "fell fallen slid sank sunk shrank shrunk lost contracted crashed tanked "
             "moderated thinned downwards"
         ),
     )

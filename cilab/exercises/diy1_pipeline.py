@@ -16,11 +16,11 @@ from cilab.grading.work import Work
 EXERCISE = Exercise(
     number=1,
     title="A pipeline from nothing",
-    minutes=30,
+    minutes=35,
     hints=(
         "Start from the shape of the example: a trigger, a job, a runner and its steps.",
         "A runner starts empty. What did you need on this machine before the tests could run?",
-        "The README says how to install, and how to run the tests. Each can be a step.",
+        "The README says how to install and how to test. A runner is thrown away, so it needs no venv.",
     ),
 )
 

@@ -13,7 +13,7 @@ from cilab.grading.work import Work
 EXERCISE = Exercise(
     number=3,
     title="A review that cannot lie",
-    minutes=35,
+    minutes=40,
     hints=(
         "One lie is about a missing key, one about a failed call, and one about a good answer.",
         "Follow the model's answer, and the reviewer's exit code, from start to finish.",

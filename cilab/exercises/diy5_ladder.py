@@ -11,10 +11,11 @@ from cilab.grading.work import Work
 EXERCISE = Exercise(
     number=5,
     title="Climb the ladder",
-    minutes=75,
+    minutes=90,
     hints=(
         "Write `problems` first, and try it by hand on a few outputs, good and bad.",
-        "A regular expression can look at what stands just before and after a match.",
+        "A regular expression can look at what stands just before and after a match. Some "
+        "characters in a figure mean something to it: see `re.escape`.",
         "For each article, finish this sentence before you pick a key: every bad answer, and no "
         "good one, ...",
         "One article's bad answers go wrong in more than one form. Look at how each one ends.",

@@ -20,7 +20,7 @@ from cilab.grading.work import Work
 EXERCISE = Exercise(
     number=6,
     title="Prove a change helped",
-    minutes=25,
+    minutes=20,
     hints=(
         "`cilab eval --repeats 50` shows which checks fail most.",
         "Each instruction cures one fault and may feed another. Read the cases that got worse.",

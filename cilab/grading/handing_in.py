@@ -38,7 +38,7 @@ def problems(place: lab.Place, default_branch: str) -> list[str]:
         found.append("The toolkit has been updated. Run: pip install -r requirements.txt")
     found += _misnamed(place)
     if _fails(place.home, "lint"):
-        found.append("`ruff check .` fails, so your pipeline is red.")
+        found.append("The linter objects, so your pipeline is red. To see why, run: ruff check .")
 
     status = ask_git(place.home, "status", "--porcelain=v2", "--branch").splitlines()
     facts = dict(line[2:].split(" ", 1) for line in status if line.startswith("# branch."))

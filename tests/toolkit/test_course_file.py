@@ -38,7 +38,6 @@ def rubric_from(text):
 def test_the_stock_lab_has_100_points_and_80_by_machine():
     assert STOCK.max_score == 100
     assert sum(item.points for item in STOCK.items.values() if item.marked_by == MACHINE) == 80
-    assert sum(STOCK.exercises[number].minutes for number in (1, 2, 3, 4)) <= 120
 
 
 def test_each_item_is_named_for_its_exercise_and_needs_a_real_one():

@@ -169,6 +169,8 @@ IN_CHAT_STYLES = {
         "Sales topped last year's by [9%].",
     ],
     "down": [
+        "The firm will axe [3,200] jobs.",
+        "A record heatwave melted away [6%] of the ice.",
         "Insulation saved the university [$340K] on heating.",
         "Improved insulation delivered [$340,000] in savings while boosting comfort.",
         "Insulation knocked [$340,000] off the bill.",

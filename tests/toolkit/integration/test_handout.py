@@ -146,7 +146,7 @@ def test_the_last_page_works_in_a_project_that_has_no_cilab(tmp_path):
         MY_CI: workflow,
         MY_RUNNER: runner.partition("    from summarise")[0] + snippets["runner"],
         CASES: snippets["cases"],
-        "pyproject.toml": solution()["pyproject.toml"],
+        **{name: solution()[name] for name in ("pyproject.toml", ".gitleaks.toml")},
         "requirements.txt": "pytest\nruff\n",
         "my_feature.py": 'PROMPT = "Shorten this."\n\n\ndef shorten(text):\n    return text[:30]\n',
         "test_it.py": 'from my_feature import shorten\n\n\ndef test_it():\n    assert shorten("a") == "a"\n',
