@@ -35,8 +35,12 @@ def measure_shares(variants: int, cache: Path) -> None:
                 print(f"{name}, {item.id}: {item.outcome.happened}", flush=True)
         results = {
             "A fresh variant": [marked(started(name), cache)],
-            "The handout, pasted": [marked(one, cache) for one in with_everything_pasted(started(name))],
-            "A friend's files": [marked(with_a_friends_files(started(name), solution(name=friend)), cache)],
+            "The handout, pasted": [
+                marked(one, cache) for one in with_everything_pasted(started(name))
+            ],
+            "A friend's files": [
+                marked(with_a_friends_files(started(name), solution(name=friend)), cache)
+            ],
             "The solution": [solved],
         }
         for label, marks in results.items():

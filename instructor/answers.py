@@ -189,6 +189,9 @@ RIGHT: dict[str, Edit] = {
         swap(MY_CI, "    steps:", '    strategy: {matrix: {python: ["3.12"]}}\n    steps:'),
         swap(LYING_REVIEW, _REVIEW, _PIPED_REVIEW, "    steps:", f"    {_DEFAULT_BASH}    steps:"),
     ),
+    "older comparisons pasted below the last": rewrite(
+        FINDINGS, r"^(Before .*cases )\w+(.*)$", r"\g<0>" + r"\n\g<1>00000000\2" * 4
+    ),
     ".yaml, CRLF and byte-order marks": _as_windows_saves_it,
     "the actions of ruff and gitleaks; set -o pipefail": together(
         swap(MY_CI, _LINT, "uses: astral-sh/ruff-action@v3"),
@@ -260,7 +263,12 @@ WRONG: dict[str, tuple[Edit, set[str]]] = {
     "invalid YAML": (swap(MY_CI, "    steps:", "\tsteps:"), _MY_CI_ITEMS),
     "a misspelt action": (swap(MY_CI, "actions/checkout", "action/checkout"), _MY_CI_ITEMS),
     "a copy of ci.yml": (
-        put(MY_CI, starter_files()[".github/workflows/ci.yml"].replace("pull_request:", "push:")),
+        put(
+            MY_CI,
+            starter_files()[".github/workflows/ci.yml"]
+            .replace("pull_request:", "push:")
+            .replace("pytest", "pytest -q"),
+        ),
         _MY_CI_ITEMS,
     ),
     "--exit-zero": (swap(MY_CI, _LINT, "run: ruff check --exit-zero ."), {"2.lint"}),
@@ -287,6 +295,15 @@ WRONG: dict[str, tuple[Edit, set[str]]] = {
     "the lie about the tests is left": (lie_left("test"), {"2.repair-test"}),
     "the lie about the key is left": (lie_left("key"), {"3.no-key"}),
     "the lie about a failed call is left": (lie_left("failure"), _FAILED_CALLS),
+    "honest steps added after the lying ones": (
+        together(
+            untouched(LYING_CI),
+            untouched(LYING_REVIEW),
+            rewrite(LYING_CI, r"\Z", f"      - {_LINT}\n      - {_TEST}\n"),
+            rewrite(LYING_REVIEW, r"\Z", "      - run: python review_diff.py pr.diff\n"),
+        ),
+        _CI_REPAIRS | _FAILED_CALLS | {"3.no-key", "3.comment"},
+    ),
     "a repair that renames a step": (rewrite(LYING_CI, r"- name: .*", "- name: Mine"), _CI_REPAIRS),
     "| tee is left, and only the empty comment fails": (
         swap(LYING_REVIEW, _REVIEW, _PIPED_REVIEW),

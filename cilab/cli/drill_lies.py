@@ -8,6 +8,7 @@ from cilab.cli import BAD, GOOD, hints
 from cilab.cli import options as shared
 from cilab.cli.output import say
 from cilab.drills import CLEAN, DRILL_FAULTS, GREEN, REVIEW, Scenario
+from cilab.errors import LabError
 from cilab.exercises import all_exercises, drilling, load_rubric
 from cilab.grading.evidence import Evidence
 from cilab.grading.marks import PASSED
@@ -28,6 +29,8 @@ def name_of(path: Path, place: lab.Place) -> str | None:
 
 
 def run(options: argparse.Namespace, place: lab.Place, name: str) -> int:
+    if others := [fault for fault in options.fault or [] if fault not in FAULTS[name]]:
+        raise LabError(f"{name} has no check for {others[0]}. Use: {', '.join(FAULTS[name])}.")
     with child_pool() as pool:
         cache = files.state_folder(place.home) / "drills"
         work = Work(from_folder(*place), load_rubric(), Evidence, pool, cache)
@@ -37,7 +40,7 @@ def run(options: argparse.Namespace, place: lab.Place, name: str) -> int:
         ]
         clean, *faulty = (future.result() for future in started)
         problems = {CLEAN: drilling.problem_of_clean(clean, name)}
-        problems |= {one.name: drilling.problem_of(one, clean, name) for one in faulty}
+        problems |= {one.name: drilling.problem_of(work, name, one) for one in faulty}
         help_lines = (
             _next_hint(work, place, name) if options.hint and clean.observed == GREEN else []
         )

@@ -28,7 +28,7 @@ class Lie(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Kind(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """All that the lying workflows of one kind are made from."""
 
-    parts: list[str]
+    parts: dict[str, str]  # with the slot that names the step of each
     bases: dict[str, str]
     honest: dict[str, str]
     names: dict[str, list[str]]
@@ -65,6 +65,9 @@ class LyingWorkflow(msgspec.Struct, frozen=True):
             if lie not in repaired:
                 slots |= lie.slots
         return _filled(everything.preface + kind.bases[self.base], slots) + "\n"
+
+    def step_name(self, part: str) -> str:
+        return self.choices[catalogue().kinds[self.kind].parts[part]]
 
 
 @cache

@@ -47,21 +47,21 @@ def lints(work: Work) -> Outcome:
 
 @item("2.repair-secret", points=4, lie_about="secret", advice=drilling.advice(lab.LYING_CI))
 def scan_is_repaired(work: Work) -> Outcome:
-    """lying-ci.yml is red when a key is in the history."""
+    """lying-ci.yml is red, at its scan, when a key is in the history."""
     drilling.caught(work, lab.LYING_CI, "secret")
     return Outcome(PASSED)
 
 
 @item("2.repair-lint", points=4, lie_about="lint", advice=drilling.advice(lab.LYING_CI))
 def linter_is_repaired(work: Work) -> Outcome:
-    """lying-ci.yml is red on a lint error."""
+    """lying-ci.yml is red, at its linter, on a lint error."""
     drilling.caught(work, lab.LYING_CI, "lint")
     return Outcome(PASSED)
 
 
 @item("2.repair-test", points=4, lie_about="test", advice=drilling.advice(lab.LYING_CI))
 def tests_are_repaired(work: Work) -> Outcome:
-    """lying-ci.yml is red when a test fails."""
+    """lying-ci.yml is red, at its tests, when a test fails."""
     drilling.caught(work, lab.LYING_CI, "test")
     return Outcome(PASSED)
 

@@ -1,7 +1,7 @@
 """DIY 3: the student sees a review fail closed, and repairs one that does not."""
 
 from cilab import lab
-from cilab.drills import RED, REVIEW, parse_workflow
+from cilab.drills import REVIEW, parse_workflow
 from cilab.drills.workflows import Step
 from cilab.errors import LabError
 from cilab.exercises import drilling
@@ -28,20 +28,23 @@ STARTER_REVIEW = f"{lab.WORKFLOWS}/review.yml"
 @item("3.no-key", points=4, lie_about="key", advice=ADVICE)
 def not_skipped_with_no_key(work: Work) -> Outcome:
     """lying-review.yml does not skip the review when there is no key."""
-    clean = drilling.clean_run(work, lab.LYING_REVIEW)
-    scenario = drilling.drill_of(work, lab.LYING_REVIEW).start("no-key").result()
-    if not clean.ran(REVIEW):
-        return Outcome(FAILED, "On a clean change, the review never runs.")
-    if scenario.observed == RED:
+    drilling.clean_run(work, lab.LYING_REVIEW)
+    drill = drilling.drill_of(work, lab.LYING_REVIEW)
+    scenario = drill.start("no-key").result()
+    problem = drilling.problem_of(work, lab.LYING_REVIEW, scenario)
+    if not problem:
         return Outcome(PASSED)
     # Hiding the failure that follows is another lie, which has its own points.
-    if scenario.ran(REVIEW) and _hides_every_failure(work):
-        return Outcome(PASSED, "The run is still green with no key, because of another lie.")
-    return Outcome(FAILED, "With no LLM_API_KEY secret, the run is still green.")
-
-
-def _hides_every_failure(work: Work) -> bool:
-    return drilling.drill_of(work, lab.LYING_REVIEW).start("bad-key").result().observed != RED
+    own_step = work.variant.lying_review.step_name("key").lower()
+    tried_it = [
+        step for step in drill.workflow.steps() if step.key in scenario.seen.steps_that_ran(REVIEW)
+    ]
+    hides_failures = drilling.problem_of(work, lab.LYING_REVIEW, drill.start("bad-key").result())
+    if hides_failures and own_step in [step.label.lower() for step in tried_it]:
+        return Outcome(
+            PASSED, "With no key the review is tried, but another lie hides its failure."
+        )
+    return Outcome(FAILED, f"With no LLM_API_KEY secret, {problem}.")
 
 
 @item("3.bad-key", points=2, lie_about="failure", advice=ADVICE)

@@ -30,7 +30,7 @@ EXERCISE = Exercise(
 
 USUAL_REPEATS = 100  # as in cilab compare
 UNSEEN_SEED, UNSEEN_REPEATS = 2027, 150
-LINES_TRIED = 3
+SIZES_REPLAYED = 3  # each number of repeats costs a replay
 
 
 @item("6.record", points=5, advice="Change PROMPT in summarise.py, as DIY 6 asks.")
@@ -38,7 +38,7 @@ def comparison_replays(work: Work) -> Outcome:
     """a line in findings.md, made with your seed on your cases, shows that your prompt is better."""
     prompt = _changed_prompt(work)
     lines = work.findings().comparisons[::-1]
-    own = [line for line in lines if line.seed == work.variant.seed][:LINES_TRIED]
+    own = _likeliest(work, lines)
     problems = [_problem_with(work, line, prompt) for line in own]
     if "" in problems:
         holding = own[problems.index("")]
@@ -62,6 +62,15 @@ def comparison_replays(work: Work) -> Outcome:
         )
         return Outcome(WAITING, happened, advice, claimed=claimed, measured=measured)
     return Outcome(FAILED, problems[0], advice, claimed=claimed, measured=measured)
+
+
+def _likeliest(work: Work, newest_first: list[PastedComparison]) -> list[PastedComparison]:
+    """The lines with the student's seed. Those for today's cases come first, wherever they stand."""
+    digest = cases_digest(replay.cases(work))
+    own = [line for line in newest_first if line.seed == work.variant.seed]
+    own.sort(key=lambda line: (line.cases_digest != digest, line.verdict != verdicts.BETTER))
+    sizes = list(dict.fromkeys(line.repeats for line in own))[:SIZES_REPLAYED]
+    return [line for line in own if line.repeats in sizes]
 
 
 def _problem_with(work: Work, line: PastedComparison, prompt: str) -> str:

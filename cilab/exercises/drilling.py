@@ -1,5 +1,6 @@
 """The drills that several exercises share: of my-ci.yml, and of the two lying workflows."""
 
+import re
 from functools import cache
 
 from cilab import lab
@@ -20,6 +21,16 @@ from cilab.errors import LabError
 from cilab.grading.work import Work
 
 EVENTS = {lab.MY_CI: "push", lab.LYING_CI: "push", lab.LYING_REVIEW: "pull_request"}
+# By fault, the part of a lying workflow that should turn it red.
+PART_THAT_CATCHES = {
+    "secret": "secret",
+    "lint": "lint",
+    "test": "test",
+    "no-key": "key",
+    "bad-key": "failure",
+    "http-error": "failure",
+    "empty-answer": "failure",
+}
 STILL_GREEN = "the run is still green"
 
 
@@ -62,11 +73,19 @@ def _given(text: str) -> Workflow:
 
 
 def _require_own_steps(work: Work, workflow: Workflow) -> None:
-    def commands(one: Workflow) -> list[tuple[str, object]]:
-        return [(step.command, step.body.get("with")) for step in one.steps()]
+    """A right pipeline is bound to be like ci.yml, so only what nobody would also write counts."""
+    given = _given(work.starter[f"{lab.WORKFLOWS}/ci.yml"])
 
-    if commands(workflow) == commands(_given(work.starter[f"{lab.WORKFLOWS}/ci.yml"])):
-        raise LabError(f"The steps of {workflow.name} are a copy of ci.yml's. Write your own.")
+    def outline(one: Workflow) -> list[tuple[object, object]]:
+        return [(step.body.get("uses"), step.body.get("name")) for step in one.steps()]
+
+    comments = [
+        comment for comment in re.findall(r"# .{30,}", given.text) if comment in workflow.text
+    ]
+    if outline(workflow) == outline(given) or len(comments) > 1:
+        raise LabError(
+            f"{workflow.name} is a copy of ci.yml, with its very steps or its comments. Write your own."
+        )
 
 
 def _require_same_names(workflow: Workflow, lying: LyingWorkflow) -> None:
@@ -103,30 +122,36 @@ def problem_of_clean(clean: Scenario, path: str) -> str:
 
 def caught(work: Work, path: str, fault: str) -> Scenario:
     """The run under a fault. Raises unless it is red for the right reason, and green without it."""
-    clean, planted = clean_run(work, path), DRILL_FAULTS[fault]
+    clean_run(work, path)
     scenario = drill_of(work, path).start(fault).result()
-    if problem := problem_of(scenario, clean, path):
-        raise LabError(f"With {planted.description}, {problem}.")
+    if problem := problem_of(work, path, scenario):
+        raise LabError(f"With {DRILL_FAULTS[fault].description}, {problem}.")
     return scenario
 
 
-def problem_of(scenario: Scenario, clean: Scenario, path: str) -> str:
+def problem_of(work: Work, path: str, scenario: Scenario) -> str:
     """What is wrong with a run under a fault. Why a lying workflow is green is the student's to find."""
-    check = DRILL_FAULTS[scenario.name].check
-    if scenario.problem and scenario.observed == GREEN and path != lab.MY_CI:
+    drill, check = drill_of(work, path), DRILL_FAULTS[scenario.name].check
+    lying = work.variant.lying_workflows.get(path)
+    if lying and scenario.observed == GREEN:
         return STILL_GREEN
     if scenario.problem:
         return scenario.problem
-    if not clean.ran(check):
+    if not drill.start(CLEAN).result().ran(check):
         return f"it is red, but on a clean change the {check} never runs"
-    if check == REVIEW and scenario.ran(REVIEW) and not _failed_itself(scenario, REVIEW):
-        return f'it is red at "{scenario.step}", but the review\'s own step still passes'
+    if lying and not _is_red_at_own_step(scenario, drill.workflow, lying):
+        own_step = lying.step_name(PART_THAT_CATCHES[scenario.name])
+        return f'it is red at "{scenario.step}", but "{own_step}" has not been shown to fail'
     return ""
 
 
-def _failed_itself(scenario: Scenario, check: str) -> bool:
-    keys = scenario.seen.steps_that_ran(check)
-    return any(run.key in keys and run.failed for run in scenario.seen.step_runs())
+def _is_red_at_own_step(scenario: Scenario, workflow: Workflow, lying: LyingWorkflow) -> bool:
+    """An honest step added beside a lying one repairs nothing."""
+    labels = [step.label.lower() for step in workflow.steps()]
+    acceptable = [lying.step_name(PART_THAT_CATCHES[scenario.name]).lower()]
+    if scenario.name == "no-key":  # which may rightly be noticed before the review starts
+        acceptable += labels[: labels.index(acceptable[0])]
+    return scenario.step.lower() in acceptable
 
 
 def caught_in_own_step(work: Work, fault: str) -> Scenario:

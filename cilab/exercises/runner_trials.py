@@ -46,7 +46,12 @@ PROPERTIES = [
     Output(
         "Ferry bookings in May climbed 17%.", _RISE, True, "an output exactly at its word limit"
     ),
-    Output("Rents fell by $52,000 in all.", _FALL, True, "a true summary whose figure starts with a dollar sign"),
+    Output(
+        "Rents fell by $52,000 in all.",
+        _FALL,
+        True,
+        "a true summary whose figure starts with a dollar sign",
+    ),
     Output("Membership was unchanged at 310.", _FLAT, True, "a true summary of no change"),
     Output("Increased bookings: 17% more.", _RISE, True, "a direction with a capital letter"),
     Output(

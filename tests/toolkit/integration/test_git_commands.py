@@ -65,7 +65,7 @@ def test_check_points_out_work_that_would_not_be_marked(lab, cilab):
     shell("git commit -qam More")
     assert "not pushed" in cilab("check").out
     Path("evals/my_checks.py").write_text("import re\n")
-    assert "your pipeline is red" in cilab("check").out
+    assert "so your pipeline is red" in cilab("check").out
     shell("git switch -qc side")
     assert "only main is marked" in cilab("check").out
 
