@@ -15,6 +15,7 @@ class Action(msgspec.Struct, kw_only=True):
     inputs: str = ""  # those that the stand-in reads. The others make no difference to it...
     lacks: str = ""  # ...except for these, which it cannot imitate
     last_short_tag: int = 99  # later major versions have no tag such as v8, only v8.0.0
+    minds_version: bool = False  # whether the stand-in is told the major version
     commits: dict[str, int] = {}  # of known releases, with their major versions
 
 
@@ -90,6 +91,7 @@ ACTIONS = {
         newest={1: 0, 2: 1, 3: 2, 4: 2, 5: 4, 6: 8, 7: 6, 8: 3, 9: 0, 10: 3},
         inputs="python-version activate-environment",
         last_short_tag=7,
+        minds_version=True,
         commits={"20cfd1bf945f4377ade1205e4dbc17946fc9a30d": 10},
     ),
     "astral-sh/ruff-action": _RUFF,
@@ -110,6 +112,7 @@ ACTIONS = {
         newest={2: 5, 3: 0},
         inputs="message filepath file-path pr_number pr-number",
         lacks="create_if_not_exists create-if-not-exists",
+        minds_version=True,
     ),
     "mshick/add-pr-comment": Action(
         command="drill add-pr-comment",

@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from cilab import programs
-from cilab.drills import judging, names, observations, packages, tools, triggers
+from cilab.drills import judging, names, observations, packages, shortcuts, tools, triggers
 from cilab.drills.faults import DRILL_FAULTS, harmless_change, unused_import
 from cilab.drills.judging import CLEAN, RED, Scenario
 from cilab.drills.names import REVIEW
@@ -130,6 +130,7 @@ class Drill:
             raise
         except LabError as error:
             raise LabError(f"The drill of {self.workflow.name} did not finish: {error}.") from None
+        shortcuts.restore_names(seen, self._rewritten.real_ids)
         return judging.judge(self.workflow, name, seen, self._clean_run, self._scripts)
 
     def _clean_run(self) -> Observation:
@@ -146,6 +147,7 @@ class Drill:
             event=self._event,
             branch=self._branch,
             fault=name,
+            under_test=list(names.CHECKS) if name == CLEAN else [DRILL_FAULTS[name].check],
             commits=[self._in_repo(code) | self._rewritten.files, *map(self._in_repo, changes)],
             executable=self._executable,
             programs=observations.real_programs(),

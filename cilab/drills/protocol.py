@@ -30,6 +30,7 @@ class Request(msgspec.Struct, kw_only=True):
     event: str
     branch: str
     fault: str
+    under_test: list[str]  # the checks that must run to their end
     commits: list[Commit]  # by path in the repo; the first is the starter
     executable: list[str]
     programs: dict[str, str]

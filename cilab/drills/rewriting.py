@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from cilab import programs
-from cilab.drills import actions
+from cilab.drills import actions, shortcuts
 from cilab.drills.names import GITLEAKS_CHECKSUM, JOB_FOLDER, NEW_JOB, SKIPPED_RUNNER
 from cilab.drills.protocol import CannotDrill
 from cilab.drills.workflows import Step, Workflow, as_github_shows, slip_in_step
@@ -36,6 +36,7 @@ class Rewritten(msgspec.Struct):
     workflow: str
     files: dict[str, str]  # the supporting files, by path in the repo
     labels: list[str]  # of the runners to provide
+    real_ids: dict[str, str]  # of the jobs that were given plain ones
 
 
 def rewrite(workflow: Workflow, event: str, files: dict[str, str]) -> Rewritten:
@@ -44,12 +45,16 @@ def rewrite(workflow: Workflow, event: str, files: dict[str, str]) -> Rewritten:
     body = _without(workflow.body, *_LEFT_OUT, "description")
     body["on"] = {event: workflow.events.get(event) if event == "workflow_dispatch" else None}
     body["jobs"] = {job_id: rewriter.job(job_id) for job_id in workflow.jobs}
-    text = json.dumps(body, ensure_ascii=False, indent=1)
+    body, real_ids = shortcuts.without_names(body, "".join(files.values()))
+    for job_id, job in body["jobs"].items():
+        _give_keys(job_id, job["steps"])
+    text = json.dumps(body, ensure_ascii=False, indent=1, sort_keys=True)
     labels = re.findall(r"\bubuntu-(?:latest|slim|2[246]\.04(?:-arm)?)\b", text.lower())
     return Rewritten(
         _made_local(text),
         {path: _made_local(content) for path, content in rewriter.files.items()},
         sorted(set(labels)),
+        real_ids,
     )
 
 
@@ -64,6 +69,14 @@ def permissions_of(workflow: Workflow, job_id: str) -> str:
     if isinstance(granted, str):
         granted = dict.fromkeys(("contents", "pull-requests"), granted.removesuffix("-all"))
     return " ".join(f"{scope}:{level}" for scope, level in granted.items())
+
+
+def _give_keys(job_id: str, steps: list[Body]) -> None:
+    """Names each step by its key, by which act's log and the job's notes will refer to it."""
+    first, *others = steps
+    first["env"]["DRILL_STEP"] = job_id
+    for index, step in enumerate(others):
+        step["name"] = step["env"]["DRILL_STEP"] = f"{job_id}/{index}"
 
 
 def _without(body: Body, *keys: str) -> Body:
@@ -90,6 +103,7 @@ class _Rewriter:
         self._workflow = workflow
         self._originals = files
         self.files = dict(files)
+        self._has_own_settings = shortcuts.has_own_settings(workflow.text, files)
         self._rewritten_actions: set[str] = set()
 
     def job(self, job_id: str) -> Body:
@@ -113,7 +127,6 @@ class _Rewriter:
         """act does not know a job's continue-on-error, so this step works it out and notes it."""
         job = self._workflow.jobs[job_id]
         variables = {
-            "DRILL_STEP": job_id,
             "DRILL_RUNNER": str(job["runs-on"]) if isinstance(job["runs-on"], str) else "",
             "DRILL_PERMISSIONS": permissions_of(self._workflow, job_id),
             "DRILL_FORGIVEN": as_github_shows(job.get("continue-on-error")),
@@ -124,9 +137,10 @@ class _Rewriter:
         """Returns a job that does nothing and passes, so that the jobs which need it still run."""
         job = self._workflow.jobs[job_id]
         label = re.findall(r"[\w.-]+", json.dumps(job["runs-on"]))[0]
-        script = f'printf "{SKIPPED_RUNNER}\\t{job_id}\\t{label}\\n" >>"$DRILL_FOLDER/notes"'
+        script = f'printf "{SKIPPED_RUNNER}\\t\\t{label}\\n" >>"$DRILL_FOLDER/notes"'
         kept = {key: job[key] for key in ("needs", "if") if key in job}
-        return kept | {"runs-on": _UBUNTU, "steps": [{"name": "skip", "run": script} | _AT_ROOT]}
+        step = {"name": "skip", "run": script, "env": {}} | _AT_ROOT
+        return kept | {"runs-on": _UBUNTU, "steps": [step]}
 
     def _step(self, step: Step, shell: object) -> Body:
         try:
@@ -136,7 +150,10 @@ class _Rewriter:
         except LabError as error:
             where = self._workflow.where("jobs", step.job, "steps", step.index, "uses")
             raise LabError(f"{where}: {error}") from None
-        return body | {"name": step.key, "env": body["env"] | {"DRILL_STEP": step.key}}
+        check = shortcuts.plain_check_in(step.body, self._workflow.jobs[step.job])
+        if check and not self._has_own_settings:
+            body["env"]["DRILL_PLAIN_CHECK"] = check
+        return body
 
     def _local_step(self, step: Body, default_shell: object) -> Body:
         """Returns a step that needs no internet, and sees no sign of act."""
@@ -188,7 +205,9 @@ def _stand_in(step: Body, uses: str) -> Body:
     As on GitHub, an input that is misspelt is ignored.
     """
     action, major = actions.look_up(uses)
-    variables = step["env"] | {"DRILL_MAJOR": str(major)}
+    variables = dict(step["env"])
+    if action.minds_version:
+        variables["DRILL_MAJOR"] = str(major)
     for name, value in step.get("with", {}).items():
         if name.lower() in action.lacks.split():
             raise CannotDrill(f"a drill cannot imitate `{name}` in {uses}. Leave it out")

@@ -1,5 +1,6 @@
 """Builds the bubblewrap command that hides this machine from a child."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -35,8 +36,12 @@ def command(also_visible: Iterable[str] = ()) -> list[str]:
         for prefix in (sys.base_prefix, sys.prefix)
         for part in ("bin", "lib", "lib64", "pyvenv.cfg")
     ]
-    for path in dict.fromkeys([*_SYSTEM, *python, *library_folders(), str(PACKAGE), *also_visible]):
-        words += ["--ro-bind-try", path, path]
+    paths = dict.fromkeys([*_SYSTEM, *python, *library_folders(), str(PACKAGE), *also_visible])
+    folders = tuple(f"{path}/" for path in paths)
+    for path in paths:
+        # Each mount costs time, so leave out what can already be seen.
+        if not os.path.realpath(path).startswith(folders) or not path.startswith(folders):
+            words += ["--ro-bind-try", path, path]
     return [*words, "--remount-ro", "/", "--chdir", HOME]
 
 

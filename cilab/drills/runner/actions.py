@@ -120,8 +120,6 @@ def gitleaks() -> int:
 
 
 def github_script() -> int:
-    if os.path.basename(os.path.realpath(job.path("bin", "node"))) == "missing":
-        job.cannot_give("Node.js, for github-script, on this machine", github.HOW_TO_COMMENT)
     return job.run("node", os.path.join(os.path.dirname(__file__), "github_script.js"))
 
 

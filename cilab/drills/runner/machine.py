@@ -14,10 +14,10 @@ from cilab.drills.runner import installing, job
 SCRIPTS = os.path.join(os.path.dirname(__file__), "scripts")
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(SCRIPTS)))
 
-_READY_MADE = "common.sh drill-new-job drill-checkout drill-setup-python sudo apt-get".split()
+_READY_MADE = "common.sh drill-new-job drill-checkout drill-setup-python sudo apt-get node".split()
 _IN_PYTHON = ("gh", "curl", "wget", "pipx")
 _NEVER_HERE = "brew cargo conda docker dotnet go java npm npx podman pwsh snap yarn".split()
-_IF_HERE = "bc column jq make node tree unzip yamllint yq zip sha256sum timeout xz".split()
+_IF_HERE = "bc column jq make tree unzip yamllint yq zip sha256sum timeout xz".split()
 _PYTHON_NAMES = ("python3", "python3.11", "python3.12", "python3.13", "python3.14", "python3.15")
 
 # A drill's repos are thrown away, so git need not flush, compress or tidy them.
@@ -25,6 +25,7 @@ _GIT_SETTINGS = """
 [core]
 fsync = none
 compression = 0
+preloadIndex = false
 [transfer]
 unpackLimit = 1
 [fastimport]
@@ -99,6 +100,7 @@ def _variables(programs: dict[str, str]) -> dict[str, str]:
         "DRILL_GITLEAKS": programs.get("gitleaks", ""),
         "DRILL_RUFF": programs.get("ruff", ""),
         "DRILL_UV": programs.get("uv", ""),
+        "DRILL_NODE": programs.get("node", ""),
         "DRILL_CURL": programs.get("curl", ""),
         "DRILL_WGET": programs.get("wget", ""),
         "CILAB_PROGRAM_STORE": job.path("installable"),
@@ -109,4 +111,6 @@ def _variables(programs: dict[str, str]) -> dict[str, str]:
         "PYTEST_ADDOPTS": f"{os.environ['PYTEST_ADDOPTS']} -p no:anyio",
         "GOGC": "off",  # act and gitleaks end before collecting garbage would pay
         "GOMEMLIMIT": "200MiB",
+        "GOMAXPROCS": "1",  # drills run side by side, so more threads only get in the way
+        "RAYON_NUM_THREADS": "1",  # likewise for ruff
     }

@@ -24,6 +24,7 @@ def answer(request: Request) -> Observation:
     pointers.save_catalogue(msgspec.to_builtins(request.packages), request.needs_setup)
     os.environ.update(machine.build(request.programs))
     os.environ.update(_network_variables(_start_server(request.fault)))
+    os.environ["DRILL_UNDER_TEST"] = ",".join(request.under_test)
     starter = request.commits[0]
     for path, text in starter.items():
         starter[path] = _filled_in(text)

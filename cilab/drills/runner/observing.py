@@ -44,7 +44,7 @@ def _read_notes(seen: Observation) -> None:
         kind, step, detail = [*line.split("\t", 2), "", ""][:3]
         process, _, rest = detail.partition(" ")
         if kind in CHECKS:
-            running[process] = CheckRun(kind, step, _tidy(rest[:200]))
+            running[process] = CheckRun(kind, step, rest.replace(job.path(), "")[:200])
             seen.checks.append(running[process])
         elif kind == EXIT and process in running:
             running.pop(process).code = int(rest) if rest.isdecimal() else 1
