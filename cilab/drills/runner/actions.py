@@ -1,6 +1,7 @@
 """Stands in for published actions. Each does to the job what its original would, and no more."""
 
 import glob
+import hashlib
 import os
 import shlex
 import shutil
@@ -39,6 +40,13 @@ def require_cache_key() -> None:
     patterns = _input("cache-dependency-path", "**/requirements.txt\n**/pyproject.toml")
     if not _files(patterns):
         sys.exit(f"`cache: pip` found no {patterns.split()[0]}. Is the repo checked out before it?")
+
+
+def hash_files() -> None:
+    """Works out hashFiles() for act, which would otherwise need Node.js."""
+    files = _files(os.environ["patterns"])
+    digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    print(f"__OUTPUT__{digest if files else ''}__OUTPUT__", file=sys.stderr)
 
 
 def cache() -> None:
@@ -187,6 +195,7 @@ def find_comment() -> None:
 
 BY_NAME: dict[str, Callable[[], int | None]] = {
     "require-cache-key": require_cache_key,
+    "hash-files": hash_files,
     "cache": cache,
     "upload-artifact": upload_artifact,
     "download-artifact": download_artifact,
