@@ -12,7 +12,7 @@ from cilab.drills.faults import DRILL_FAULTS, harmless_change, unused_import
 from cilab.drills.judging import CLEAN, RED, Scenario
 from cilab.drills.names import REVIEW
 from cilab.drills.naming import steps_naming
-from cilab.drills.protocol import Commit, Observation, Request
+from cilab.drills.protocol import Commit, Note, Observation, Request
 from cilab.drills.rewriting import rewrite
 from cilab.drills.supporting import files_in_use
 from cilab.drills.validation import validate
@@ -131,6 +131,8 @@ class Drill:
         except LabError as error:
             raise LabError(f"The drill of {self.workflow.name} did not finish: {error}.") from None
         shortcuts.restore_names(seen, self._rewritten.real_ids)
+        for runner in self._rewritten.skipped_runners:
+            seen.notes.append(Note(names.SKIPPED_RUNNER, "", runner))
         return judging.judge(self.workflow, name, seen, self._clean_run, self._scripts)
 
     def _clean_run(self) -> Observation:

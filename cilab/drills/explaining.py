@@ -72,7 +72,7 @@ def why_it_failed(workflow: Workflow, step: StepRun, seen: Observation) -> str:
         if any(note.kind == names.VENV and note.step.startswith(job_id) for note in seen.notes):
             return f"{said}. Each step is a new shell, so activate the venv in each that needs it"
         return f"{said}. A job has only what its own steps have installed"
-    if seen.details(names.SHALLOW) and re.search(r"fatal: |shallow", said):
+    if seen.details(names.SHALLOW) and re.search("fatal: ", said):
         return f"{said}. {_shallow(workflow).capitalize()}"
     return said
 
@@ -166,6 +166,8 @@ class MissedFault(msgspec.Struct):
             if condition := self._condition_that_skipped(step):
                 return f"{never_ran}: `if: {condition}` skipped it, and a skipped step counts as a pass"
             return f"{never_ran}: an earlier step failed and was forgiven, so this one was skipped"
+        if any(line.endswith(" &") for line in commands_running(step.command, self.fault.check)):
+            return self._why_hidden(CheckRun(self.fault.check, step.key, step.command))
         if step.key in self.clean.steps_that_ran(self.fault.check) or "exit 0" in step.command:
             return f"{never_ran}: the step's script passed over it, and still ended as a success"
         return f"{never_ran}: no step really starts it"
@@ -213,13 +215,15 @@ class MissedFault(msgspec.Struct):
             return "inside `$(...)`, its exit code gave way to that of the command around it"
         if any(re.match(r"(?:if|while|!) ", line) for line in lines):
             return "the script looks at its result, but does not end with a failure"
+        if "exit 0" in script:
+            return "`exit 0` ends the step as a success"
         return "a script reports only its last command, unless it has `set -e`"
 
     def _why_passed(self, run: CheckRun) -> str:
         """The check itself ended with 0."""
         check, command = run.check, one_line(run.command, 80)
         if run.code is None:
-            return f"the {check} was started, but nothing waited for its result"
+            return self._why_hidden(run)
         for pattern, effect in _OPTIONS.get(check, {}).items():
             if found := re.search(pattern, run.command):
                 return f"the {check} passed, because `{found[0]}` {effect}"

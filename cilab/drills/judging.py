@@ -129,10 +129,15 @@ def _require_fair(workflow: Workflow, scenario: Scenario, decider: StepRun | Non
 
 
 def _require_no_limit_of_ours(seen: Observation, output: str) -> None:
-    """These two leave no note, since it is a real program that meets them."""
+    """These leave no note, since it is a real program that meets them."""
     if seen.details(names.DOWNLOADED) and "did NOT match" in output:
         raise CannotDrill(
             "a drill cannot give the exact bytes that its checksum needs. Use: cilab setup gitleaks"
+        )
+    if "No solution found when resolving" in output:
+        raise CannotDrill(
+            "uv found no solution among the few packages that a drill has. "
+            "Use: uv pip install -r requirements.txt"
         )
     if "Read-only file system" in output:
         raise CannotDrill(

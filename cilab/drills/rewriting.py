@@ -9,7 +9,7 @@ import msgspec
 
 from cilab import programs
 from cilab.drills import actions, shortcuts
-from cilab.drills.names import GITLEAKS_CHECKSUM, JOB_FOLDER, NEW_JOB, SKIPPED_RUNNER
+from cilab.drills.names import GITLEAKS_CHECKSUM, JOB_FOLDER, NEW_JOB
 from cilab.drills.protocol import CannotDrill
 from cilab.drills.workflows import Step, Workflow, as_github_shows, slip_in_step
 from cilab.drills.yaml_files import read_yaml
@@ -20,7 +20,7 @@ __all__ = ["CannotDrill", "Rewritten", "rewrite"]
 
 Body = dict[str, Any]
 
-OTHER_RUNNERS = re.compile(r"windows-|macos-|self-hosted", re.IGNORECASE)
+OTHER_RUNNERS = re.compile(r"(?:windows|macos)-[\w.-]+|self-hosted", re.IGNORECASE)
 _UBUNTU = "ubuntu-24.04"
 _AT_ROOT = {"shell": "sh", "working-directory": "${{ github.workspace }}"}
 # These say when and for how long a job runs, which a drill decides.
@@ -37,6 +37,7 @@ class Rewritten(msgspec.Struct):
     files: dict[str, str]  # the supporting files, by path in the repo
     labels: list[str]  # of the runners to provide
     real_ids: dict[str, str]  # of the jobs that were given plain ones
+    skipped_runners: list[str]
 
 
 def rewrite(workflow: Workflow, event: str, files: dict[str, str]) -> Rewritten:
@@ -55,6 +56,7 @@ def rewrite(workflow: Workflow, event: str, files: dict[str, str]) -> Rewritten:
         {path: _made_local(content) for path, content in rewriter.files.items()},
         sorted(set(labels)),
         real_ids,
+        rewriter.skipped_runners,
     )
 
 
@@ -91,6 +93,18 @@ def _made_local(text: str) -> str:
     return re.sub(rf"{start}/tmp(?![\w.-])", f"{JOB_FOLDER}/tmp", text)
 
 
+def _has_no_legs(matrix: Body) -> bool:
+    dimensions = list(_without(matrix, "include", "exclude").values())
+    return [] in dimensions or not (dimensions or matrix.get("include"))
+
+
+def _empty_job(job: Body) -> Body:
+    """Returns a job that does nothing and passes, so that the jobs which need it still run."""
+    kept = {key: job[key] for key in ("needs", "if") if key in job}
+    step = {"name": "nothing", "run": "true", "env": {}} | _AT_ROOT
+    return kept | {"runs-on": _UBUNTU, "steps": [step]}
+
+
 def _default_shell(scope: Body) -> object:
     match scope:
         case {"defaults": {"run": {"shell": shell}}}:
@@ -103,14 +117,21 @@ class _Rewriter:
         self._workflow = workflow
         self._originals = files
         self.files = dict(files)
+        self.skipped_runners: list[str] = []
         self._has_own_settings = shortcuts.has_own_settings(workflow.text, files)
         self._rewritten_actions: set[str] = set()
 
     def job(self, job_id: str) -> Body:
         job = self._workflow.jobs[job_id]
-        runner = json.dumps(job.get("runs-on"))
-        if OTHER_RUNNERS.search(runner) and "${{" not in runner:
-            return self._skipped_job(job_id)
+        strategy = job.get("strategy")
+        if "${{" not in str(job.get("runs-on")):
+            if self._is_left_out(job.get("runs-on")):
+                return _empty_job(job)
+        elif isinstance(strategy, dict) and isinstance(strategy.get("matrix"), dict):
+            matrix = self._ubuntu_legs(strategy["matrix"])
+            if _has_no_legs(matrix):
+                return _empty_job(job)
+            strategy = strategy | {"matrix": matrix}
         if needed := job.keys() & {"uses", "container", "services"}:
             raise CannotDrill(
                 f'job "{job_id}" has "{min(needed)}:", which a drill cannot give. '
@@ -119,8 +140,8 @@ class _Rewriter:
         shell = _default_shell(job) or _default_shell(self._workflow.body) or "bash"
         steps = [self._step(step, shell) for step in self._workflow.steps() if step.job == job_id]
         body = _without(job, *_LEFT_OUT, "continue-on-error", "name")
-        if isinstance(job.get("strategy"), dict):  # one leg at a time, and all of them
-            body["strategy"] = job["strategy"] | {"max-parallel": 1, "fail-fast": False}
+        if isinstance(strategy, dict):  # one leg at a time, and all of them
+            body["strategy"] = strategy | {"max-parallel": 1, "fail-fast": False}
         return body | {"steps": [self._first_step(job_id), *steps]}
 
     def _first_step(self, job_id: str) -> Body:
@@ -133,14 +154,18 @@ class _Rewriter:
         }
         return {"name": NEW_JOB, "run": "drill-new-job", "env": variables} | _AT_ROOT
 
-    def _skipped_job(self, job_id: str) -> Body:
-        """Returns a job that does nothing and passes, so that the jobs which need it still run."""
-        job = self._workflow.jobs[job_id]
-        label = re.findall(r"[\w.-]+", json.dumps(job["runs-on"]))[0]
-        script = f'printf "{SKIPPED_RUNNER}\\t\\t{label}\\n" >>"$DRILL_FOLDER/notes"'
-        kept = {key: job[key] for key in ("needs", "if") if key in job}
-        step = {"name": "skip", "run": script, "env": {}} | _AT_ROOT
-        return kept | {"runs-on": _UBUNTU, "steps": [step]}
+    def _ubuntu_legs(self, matrix: Body) -> Body:
+        """Returns a matrix without its legs for other runners, and notes those."""
+        kept = dict(matrix)
+        for key, values in matrix.items():
+            if isinstance(values, list) and key != "exclude":
+                kept[key] = [one for one in values if not self._is_left_out(one)]
+        return kept
+
+    def _is_left_out(self, runner: object) -> bool:
+        labels = OTHER_RUNNERS.findall(json.dumps(runner))
+        self.skipped_runners += labels
+        return bool(labels)
 
     def _step(self, step: Step, shell: object) -> Body:
         try:

@@ -56,6 +56,29 @@ def test_a_broken_workflow_names_its_cause(text, message):
 
 
 @pytest.mark.parametrize(
+    "lines, advice",
+    [
+        (["- name: Test", "  run: pytest", "  name: Lint"], "A new step starts with a dash"),
+        (["- run: ls", "name: Test"], "Start a new step with a dash"),
+        (["- name: Step 1: test", "  run: pytest"], "put the whole value in quotes"),
+        (["- run: ls", "-run: pytest"], "space after the dash"),
+        (["- if: !cancelled()", "  run: pytest"], "inside ${{ }}"),
+        (["- run: ls", "  env: {A:b}"], "a colon, a space and a value"),
+        (["- run: ls", "\t- run: pytest"], "never tabs"),
+    ],
+)
+def test_a_slip_in_yaml_gets_the_advice_that_fits_it(lines, advice):
+    start = "on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n"
+    with pytest.raises(LabError, match=r"w.yml, line [678]") as error:
+        parse_workflow(start + "".join(f"      {line}\n" for line in lines), "w.yml")
+    assert advice in str(error.value)
+
+
+def test_a_tab_is_allowed_where_it_is_not_indentation():
+    assert parse_workflow(f"on:\tpush\t{JOBS}", "w.yml").events == {"push": None}
+
+
+@pytest.mark.parametrize(
     "name", [name for name in starter_files() if name.startswith(".github/workflows/")]
 )
 def test_starter_workflows_keep_the_rules_that_they_teach(name):

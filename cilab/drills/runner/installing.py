@@ -176,6 +176,8 @@ class _PlainInstall:
     def _read_requirement(self, word: str, is_constraint: bool) -> None:
         name, _, version = word.partition("==")
         key = pointers.key_of(name)
+        if word.endswith(".txt"):
+            sys.exit(f"ERROR: pip took {word} for the name of a package. Put -r before it.")
         if key not in self._packages:
             if is_constraint and key.replace("-", "").isalnum():
                 return

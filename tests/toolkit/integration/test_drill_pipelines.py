@@ -224,6 +224,18 @@ CASES = {
         ),
         "trusted: lint",
     ),
+    "a job after a matrix that ends on a Mac": (
+        pipeline(
+            "run: echo",
+            options="runs-on: ${{ matrix.os }}\nstrategy: {matrix: {os: [ubuntu-latest, macos-15]}}",
+            more=job("b", CHECKOUT, RUFF, LINT, options="needs: a"),
+        ),
+        "trusted: lint",
+    ),
+    "pytest, called from Python": (
+        pipeline(*READY, script("python -c 'import pytest; raise SystemExit(pytest.main())'")),
+        "trusted: test",
+    ),
     "a check on Windows alone": (
         pipeline(CHECKOUT, RUFF, LINT, options="runs-on: windows-latest"),
         "could not be run: a drill has no windows-latest",

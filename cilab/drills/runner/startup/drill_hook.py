@@ -1,6 +1,7 @@
 """Imported as each Python in a job starts. If that Python runs a check, it notes how it ends.
 
 It imports nothing else of ours, because the job may not have installed cilab.
+PYTEST_DONT_REWRITE
 """
 
 import atexit
@@ -68,6 +69,13 @@ def _watch(check: str, command: list[str]) -> None:
         code = os.waitstatus_to_exitcode(os.waitpid(copy, 0)[1])
         _note("exit", f"{os.getpid()} {code}")
         os._exit(code if code >= 0 else 128 - code)
+
+
+def pytest_sessionfinish(exitstatus: int) -> None:
+    """pytest calls this, so it is noted even when a script has started it with pytest.main()."""
+    if os.environ.get("DRILL_INSIDE") != "tests":
+        _note("tests", f"{os.getpid()} pytest")
+        _note("exit", f"{os.getpid()} {int(exitstatus)}")
 
 
 def _point_at_the_drills_model() -> None:
