@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 from urllib.parse import urlsplit
 
 import msgspec
@@ -15,6 +15,7 @@ from cilab.errors import LabError
 from cilab.escaping import one_line
 
 ATTEMPTS, TIMEOUT, MAX_PAGES = 4, 30, 100
+NOT_MODIFIED = 304
 
 Shape = TypeVar("Shape")
 
@@ -23,6 +24,13 @@ class GitHubError(LabError):
     def __init__(self, message: str, status: int = 0, retry_in: float | None = None) -> None:
         super().__init__(message)
         self.status, self.retry_in = status, retry_in
+
+
+class Allowance(NamedTuple):
+    """What is left of the token's hourly limit."""
+
+    requests: int
+    renewed_at: int  # in seconds since 1970
 
 
 def token_from_environment() -> str:
@@ -58,9 +66,26 @@ class GitHub:
         self._session = requests.Session()
         self._session.headers["Accept"] = "application/vnd.github+json"
         self._session.auth = self._authorise
+        self._polled: dict[object, tuple[str, object]] = {}  # an ETag, and what came with it
+        self.allowance: Allowance | None = None  # as of the latest reply that gave one
 
     def get(self, path: str, shape: type[Shape], **query: str | int) -> Shape:
         return self._parsed(self._request("GET", self._base + path, params=query), shape)
+
+    def poll(self, path: str, shape: type[Shape], **query: str | int) -> Shape:
+        """As `get`, for what is asked again and again: a reply that has not changed is free.
+
+        GitHub answers 304 to the ETag of the last reply, and leaves that out of the hourly limit.
+        """
+        key = (path, shape, *query.items())
+        etag, known = self._polled.get(key, ("", None))
+        headers = {"If-None-Match": etag} if etag else {}
+        response = self._request("GET", self._base + path, params=query, headers=headers)
+        if response.status_code == NOT_MODIFIED:
+            return cast(Shape, known)
+        fresh = self._parsed(response, shape)
+        self._polled[key] = (response.headers.get("ETag", ""), fresh)
+        return fresh
 
     def pages(self, path: str, shape: type[Shape], **query: str | int) -> Iterator[Shape]:
         url, params = self._base + path, {"per_page": 100, **query}
@@ -114,7 +139,8 @@ class GitHub:
         except requests.RequestException as error:
             raise GitHubError(f"GitHub could not be reached ({type(error).__name__}).") from None
         status = response.status_code
-        if status < 300:
+        self.allowance = _allowance_in(response) or self.allowance
+        if status < 300 or (status == NOT_MODIFIED and "If-None-Match" in response.request.headers):
             return response
         try:
             said = one_line(str(response.json()["message"]))
@@ -141,13 +167,18 @@ class GitHub:
             raise GitHubError(f"GitHub's reply could not be read ({error}).") from None
 
 
+def _allowance_in(response: requests.Response) -> Allowance | None:
+    left = response.headers.get("X-RateLimit-Remaining", "")
+    renewed_at = response.headers.get("X-RateLimit-Reset", "")
+    if left.isdecimal() and renewed_at.isdecimal():
+        return Allowance(int(left), int(renewed_at))
+    return None
+
+
 def _rate_limit_wait(response: requests.Response, said: str) -> float | None:
-    headers = response.headers
-    if headers.get("Retry-After", "").isdecimal():
-        return float(headers["Retry-After"])
-    if (
-        headers.get("X-RateLimit-Remaining") == "0"
-        and headers.get("X-RateLimit-Reset", "").isdecimal()
-    ):
-        return max(int(headers["X-RateLimit-Reset"]) - time.time(), 0) + 1
+    if response.headers.get("Retry-After", "").isdecimal():
+        return float(response.headers["Retry-After"])
+    allowance = _allowance_in(response)
+    if allowance and allowance.requests == 0:
+        return max(allowance.renewed_at - time.time(), 0) + 1
     return 60.0 if "rate limit" in said.lower() or response.status_code == 429 else None
