@@ -108,7 +108,7 @@ class ApiRun(msgspec.Struct):
     repository: _Named | None = None
 
 
-class _RunsPage(msgspec.Struct):
+class RunsPage(msgspec.Struct):
     workflow_runs: list[ApiRun]
 
 
@@ -130,7 +130,7 @@ def list_runs(github: "GitHub", repo: str) -> list[ApiRun]:
     # Unfiltered, because a filtered listing stops at 1,000 runs.
     return [
         run
-        for page in github.pages(f"/repos/{repo}/actions/runs", _RunsPage)
+        for page in github.pages(f"/repos/{repo}/actions/runs", RunsPage)
         for run in page.workflow_runs
     ]
 
@@ -148,7 +148,7 @@ def gather(
                 known = runs.get((latest.id, attempt))
                 if known is None or known.conclusion == "unfinished":
                     path = f"/repos/{repo}/actions/runs/{latest.id}/attempts/{attempt}"
-                    runs[latest.id, attempt] = _run(
+                    runs[latest.id, attempt] = run_from(
                         latest if attempt == latest.run_attempt else github.get(path, ApiRun),
                         latest,
                         attempt,
@@ -164,7 +164,7 @@ def _workflow_of(run: ApiRun) -> str:
     return REVIEW if name == lab.second_name(REVIEW) else name
 
 
-def _run(api: ApiRun, latest: ApiRun, attempt: int) -> Run:
+def run_from(api: ApiRun, latest: ApiRun, attempt: int) -> Run:
     branch = latest.head_branch or ""
     head, base = latest.head_repository, latest.repository
     from_fork = bool(head and base and head.full_name != base.full_name)
@@ -192,10 +192,10 @@ def _read_failed_steps(github: "GitHub", repo: str, evidence: Evidence) -> None:
         failures = [run for run in evidence.of(workflow) if run.conclusion == "failure"]
         for run in failures[:MAX_RED_RUNS_READ]:
             if run.failed_step is None:
-                run.failed_step, *run.also_failed = _failed_steps(github, repo, run) or [""]
+                run.failed_step, *run.also_failed = failed_steps_of(github, repo, run) or [""]
 
 
-def _failed_steps(github: "GitHub", repo: str, run: Run) -> list[str]:
+def failed_steps_of(github: "GitHub", repo: str, run: Run) -> list[str]:
     pages = github.pages(f"/repos/{repo}/actions/runs/{run.id}/jobs", _JobsPage, filter="all")
     jobs = [job for page in pages for job in page.jobs if job.run_attempt == run.attempt]
     return [step.name for job in jobs for step in job.steps if step.conclusion == "failure"]
