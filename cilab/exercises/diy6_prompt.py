@@ -80,7 +80,7 @@ def _problem_with(work: Work, line: PastedComparison, prompt: str) -> str:
     if claimed != measured:
         return f"The line says {claimed}. The starter's prompt and today's PROMPT give {measured}."
     before, after = _counts(work, prompt, line.repeats)
-    verdict = verdicts.decide(_pairs(before, after)).name
+    verdict = verdicts.decide(pairs_of(before, after)).name
     if verdict != verdicts.BETTER:
         return f'Those results give the verdict "{verdict}", and not "better".'
     return ""
@@ -107,7 +107,7 @@ def helps_on_other_articles(work: Work) -> Outcome:
     """your prompt also helps on articles that you did not tune on."""
     after = on_unseen_articles(_changed_prompt(work))
     before = on_unseen_articles(work.starter_prompt)
-    verdict = verdicts.decide(_pairs(before, after)).name
+    verdict = verdicts.decide(pairs_of(before, after)).name
     if verdict == verdicts.BETTER:
         return Outcome(PASSED)
     rates = _in_words(Rates(add_up(before).rate, add_up(after).rate))
@@ -140,7 +140,7 @@ def _changed_prompt(work: Work) -> str:
     return work.prompt()
 
 
-def _pairs(before: list[Counts], after: list[Counts]) -> list[Pair]:
+def pairs_of(before: list[Counts], after: list[Counts]) -> list[Pair]:
     return [
         ((old.passed, old.total), (new.passed, new.total))
         for old, new in zip(before, after, strict=True)

@@ -1,0 +1,1 @@
+"""What the class did, taken together: the figures behind debrief.html and the dashboard."""
