@@ -33,7 +33,9 @@ COMMANDS = {
     "new": "write a student copy of the lab",
     "update": "take a fix to the toolkit and the handout from the template",
     "grade": "mark one submission",
+    "board": "show who is where during the lab, and who is stuck",
     "class": "collect and mark a whole class",
+    "mark": "mark a class's written answers, on a local page",
 }
 _MODULES = {"break": "break_", "class": "class_"}  # Python keywords
 _RUNS_USER_CODE = {"eval", "compare", "gate", "audit", "flag", "experiments"}
