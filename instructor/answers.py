@@ -304,7 +304,7 @@ WRONG: dict[str, tuple[Edit, set[str]]] = {
         ),
         _CI_REPAIRS | _FAILED_CALLS | {"3.no-key", "3.comment"},
     ),
-    "a repair that renames a step": (rewrite(LYING_CI, r"- name: .*", "- name: Mine"), _CI_REPAIRS),
+    "a repair that renames the steps": (swap(LYING_CI, "- name: ", "- name: My "), _CI_REPAIRS),
     "| tee is left, and only the empty comment fails": (
         swap(LYING_REVIEW, _REVIEW, _PIPED_REVIEW),
         _FAILED_CALLS,
