@@ -52,8 +52,8 @@ def runner_reads_whole_figures(work: Work) -> Outcome:
 @item("5.crash", points=1, needs="5.runner", advice=READ_THE_REQUIREMENTS)
 def runner_survives_a_crash(work: Work) -> Outcome:
     """a call that crashes counts as a failure, and loses nothing else."""
-    situation = "With 2 calls that crash and 3 that pass"
-    runner_trials.require_count(work, "2 crashes, 3 good", situation, "3/5")
+    situation = "With 5 cases and 2 repeats, where 3 calls crash and the rest pass"
+    runner_trials.require_count(work, "3 crashes in 10", situation, "7/10")
     return Outcome(PASSED)
 
 

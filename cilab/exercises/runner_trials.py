@@ -101,7 +101,7 @@ def _with_a_file(script: Script) -> Script:
 SCRIPTS = {
     "4 good of 7, 3 times": _with_a_file(_script(3, bad=3, repeats=3)),
     "2 good of 2": _script(2),
-    "2 crashes, 3 good": _script(3, crashing=2),
+    "3 crashes in 10": _script(4, crashing=1, crash_once=["Story 1."], repeats=2),
     "no cases": _script(0),
     "under the floor": _script(5, bad=3, floor=0.75),
     "on the floor": _script(6, bad=2, floor=0.75),

@@ -24,6 +24,7 @@ class Script(msgspec.Struct, kw_only=True):
 
     cases: list[Case]
     answers: dict[str, str]  # for any other input, it raises
+    crash_once: list[str] = []  # inputs for which only the first call raises
     repeats: int = 1
     floor: float = 0.0
     as_program: bool = False  # run the whole file, with its own repeats and floor
@@ -71,6 +72,9 @@ def answer(request: Request) -> RunnerResults:
 
 def _play(runner: dict[str, Any], script: Script, prompt: str) -> object:
     def function(text: str, *_: object, **__: object) -> str:
+        if text.strip() in script.crash_once:
+            script.crash_once.remove(text.strip())
+            raise ScriptedCrash("the model was busy")
         if text.strip() not in script.answers:
             raise ScriptedCrash("the model did not answer")
         return script.answers[text.strip()]
