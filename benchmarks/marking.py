@@ -1,9 +1,14 @@
-"""Checking, grading and marking a class: python -m benchmarks.marking [CLASS SIZES]"""
+"""Checking, grading and marking a class: python -m benchmarks.marking [CLASS SIZES] [--beside PYTHON]"""
 
+import argparse
+import csv
+import json
+import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -15,9 +20,17 @@ from instructor import answers
 from instructor.demo import commit_lab, enrol, write_roster
 from instructor.made_up_github import MadeUpGitHub
 
+# Run by another release's Python, in its own checkout, since only it can solve its own lab.
+_ASK_FOR_SOLUTIONS = """
+import json, pathlib, sys, cilab
+sys.path.insert(0, str(pathlib.Path(cilab.__file__).parents[1]))
+from benchmarks.marking import distinct_solution
+print(json.dumps([cilab.__version__, [distinct_solution(n) for n in range(int(sys.argv[1]))]]))
+"""
+
 
 def distinct_solution(number: int) -> answers.Lab:
-    """All three workflows differ from every other student's, so no drill is ever shared."""
+    """A variant of its own. All three workflows differ from anyone else's, so no drill is shared."""
     lab = answers.solution(name=f"course/s{number}")
     for path in (MY_CI, LYING_CI, LYING_REVIEW):
         answers.swap(path, "-r requirements.txt", f"-r requirements.txt && echo {number}")(lab)
@@ -39,45 +52,72 @@ def time_one_student(folder: Path) -> None:
     )
 
 
-def time_class(folder: Path, size: int) -> None:
-    github = MadeUpGitHub()
-    roster = write_roster(
-        folder, [enrol(github, folder / f"s{n}", distinct_solution(n)).name for n in range(size)]
-    )
-    peak, finished = 0, threading.Event()
+@contextmanager
+def memory_samples() -> Iterator[list[int]]:
+    """The memory of all our child processes together, twice a second."""
+    samples, finished = [0], threading.Event()
 
-    def watch_memory() -> None:
-        nonlocal peak
+    def watch() -> None:
         while not finished.wait(0.5):
             with suppress(psutil.Error):
-                peak = max(
-                    peak,
-                    sum(
-                        child.memory_info().rss
-                        for child in psutil.Process().children(recursive=True)
-                    ),
-                )
+                children = psutil.Process().children(recursive=True)
+                samples.append(sum(child.memory_info().rss for child in children))
 
-    threading.Thread(target=watch_memory, daemon=True).start()
-    command = [CILAB, "class", roster, "--out", folder / "out"]
-    first = measure(command, folder, runs=1, variables=github.variables)
-    finished.set()
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield samples
+    finally:
+        finished.set()
+
+
+def time_class(folder: Path, python: Path, size: int) -> float:
+    """Mark finished work with the cilab beside this Python, and return the first run's seconds."""
+    folder.mkdir()
+    asked = subprocess.check_output([python, "-c", _ASK_FOR_SOLUTIONS, str(size)], cwd=folder)
+    release, labs = json.loads(asked)
+    github = MadeUpGitHub()
+    repos = [enrol(github, folder / f"s{n}", lab).name for n, lab in enumerate(labs)]
+    command = [python.with_name("cilab"), "class", write_roster(folder, repos), "--out", "out"]
+    with memory_samples() as memory:
+        first = measure(command, folder, runs=1, variables=github.variables)
     requests = len(github.paths) / size
-    if (folder / "out/marks.csv").read_text().count(",90,100,") != size:
-        raise SystemExit("Not every finished submission got its 90 points.")
-    again = measure(command, folder, runs=1, variables=github.variables)
+    with open(folder / "out/marks.csv", encoding="utf-8-sig", newline="") as marks:
+        if [line["score"] for line in csv.DictReader(marks)] != ["90"] * size:
+            raise SystemExit("Not every finished submission got its 90 points.")
+    again = measure(command, folder, runs=3, variables=github.variables)
     row(
+        release,
         size,
         f"{first.seconds:.0f} s",
-        f"{peak / 1e6:.0f} MB",
-        f"{again.seconds:.1f} s",
+        f"{first.seconds / size:.1f} s each",
+        f"{max(memory) / 1e6:.0f} MB",
+        f"{again.seconds:.1f} s again",
         f"{requests:g} requests each",
     )
+    return first.seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", type=int, nargs="*")
+    parser.add_argument(
+        "--beside",
+        type=Path,
+        metavar="PYTHON",
+        help="of a venv in which another release's checkout is installed with pip install -e",
+    )
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        if not options.sizes:
+            time_one_student(Path(scratch))
+        for size in options.sizes:
+            ours = time_class(Path(scratch, f"{size}"), Path(sys.executable), size)
+            if options.beside:
+                theirs = time_class(
+                    Path(scratch, f"{size}-beside"), options.beside.absolute(), size
+                )
+                print(f"{theirs / ours:.1f} times as fast")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        for size in map(int, sys.argv[1:]):
-            time_class(Path(scratch, str(size)), size)
-        if not sys.argv[1:]:
-            time_one_student(Path(scratch))
+    main()

@@ -54,7 +54,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        shard: [1/4, 2/4, 3/4, 4/4]
+        shard: [1, 2, 3, 4]
     steps:
       - *checkout
       - *python
@@ -74,14 +74,14 @@ jobs:
       - run: |
           mkdir -p class/graded
           find class/graded -type f -exec touch -t 200001010000 {} +
-          cilab class roster.csv --out class --shard "$SHARD" ${REGRADE:+--regrade}
+          cilab class roster.csv --out class --shard "$SHARD/4" ${REGRADE:+--regrade}
           find class/graded -type f ! -newermt 2000-01-02 -delete
         env:
           SHARD: ${{ matrix.shard }}
           REGRADE: ${{ inputs.regrade && 'yes' || '' }}
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
-          name: graded-${{ strategy.job-index }}
+          name: graded-${{ matrix.shard }}
           path: class/graded
           if-no-files-found: ignore
 

@@ -10,6 +10,7 @@ import pytest
 from cilab.cohort import marking
 from cilab.errors import GraderError
 from cilab.exercises import load_rubric
+from cilab.lab import MY_CI, MY_RUNNER
 from cilab.sandbox import running as sandbox
 from instructor import answers, demo
 from instructor.demo import commit_lab, enrol, write_roster
@@ -165,11 +166,12 @@ def test_a_stall_is_a_grader_error_and_is_tried_again(repo, run, mark, monkeypat
     def stall(*_):
         raise GraderError("the machine stalled")
 
+    commit_lab(repo.folder, {MY_RUNNER: answers.solution()[MY_RUNNER]})
     with monkeypatch.context() as stalling:
         stalling.setattr(sandbox, "run_child", stall)
         done = run()
     assert (done.code, done.data["students"][0]["score"]) == (2, "") and "stalled" in done.err
-    assert mark()["score"] == RUNS
+    assert mark()["score"] > RUNS
 
 
 def test_a_changed_course_moves_no_mark_until_regrade(repo, run):
@@ -181,14 +183,14 @@ def test_a_changed_course_moves_no_mark_until_regrade(repo, run):
     assert f"Changed: one, from {RUNS} of 100 to {lower} of" in run("--regrade").out
 
 
-def test_passing_the_first_drill_by_hand_frees_the_items_that_need_it(github, tmp_path, mark):
-    write_roster(tmp_path, ["course/one"])
-    never_fires, _ = answers.WRONG["a trigger that never fires"]
-    enrol(github, tmp_path / "one", answers.solution(never_fires, name="course/one"))
-    assert mark()["score"] < 90 and ">blocked<" in Path("out/feedback/one.html").read_text()
+def test_passing_the_first_drill_by_hand_frees_the_items_that_need_it(repo, mark):
+    lying = answers.solution(answers.WRONG["pytest || true"][0], name="course/one")
+    commit_lab(repo.folder, {MY_CI: lying[MY_CI]})
+    page = Path("out/feedback/one.html")
+    assert mark()["diy_2"] == 0 and "It needs 1.drill" in page.read_text()
     type_in("one/1.drill", RUBRIC["1.drill"].points)
-    mark()
-    assert ">blocked<" not in Path("out/feedback/one.html").read_text()
+    assert mark()["diy_2"] == RUBRIC["2.secret"].points + RUBRIC["2.lint"].points
+    assert "It needs 1.drill" not in page.read_text()
 
 
 def test_a_moodle_worksheet_gets_final_marks_and_their_feedback(repo, github, tmp_path, run, page):
