@@ -56,15 +56,22 @@ def read_table(text: str, name: object, landmarks: Collection[str]) -> Table:
 
 
 def grid_of(text: str, name: object) -> tuple[str, list[list[str]]]:
-    """The separator, and each row that is not empty with its cells exactly as they are."""
+    """The separator, and the rows from the header on, with their cells exactly as they are.
+
+    For a table whose headings are not known: its header is the first of its widest rows.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    start = text[:100_000].lstrip()
-    separator = max(
-        ",;\t", key=lambda one: len(next(csv.reader(io.StringIO(start), delimiter=one), []))
-    )
+    widths = {
+        (separator, index): sum(bool(cell.strip()) for cell in row)
+        for separator in ",;\t"
+        for index, row in enumerate(
+            islice(csv.reader(io.StringIO(text[:100_000]), delimiter=separator), ROWS_ABOVE_HEADER)
+        )
+    }
+    separator, above = max(widths, key=widths.__getitem__, default=(",", 0))
     reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
     try:
-        return separator, [row for row in reader if "".join(row).strip()]
+        return separator, [row for row in islice(reader, above, None) if "".join(row).strip()]
     except csv.Error as error:
         where = f"{name}, line {reader.line_num}"
         raise LabError(f"{where}: {error}. Check the quotes in this row.") from None
@@ -79,7 +86,7 @@ def _find_header(text: str, name: object, landmarks: Collection[str]) -> tuple[s
             if not names.isdisjoint(landmarks):
                 found.append((len(names) < 2, index, separator))
     if not found:
-        wanted = " or ".join(f'"{landmark}"' for landmark in landmarks)
+        wanted = " or ".join(f'"{landmark}"' for landmark in islice(landmarks, 6))
         raise LabError(f"{name}: no header row has a column {wanted}. Add or rename one.")
     _, index, separator = min(found)
     return separator, index

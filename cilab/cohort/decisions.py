@@ -31,7 +31,7 @@ class Line(msgspec.Struct):
 
     def who_and_what(self) -> tuple[str, str]:
         """From the key, or on a line that has none, from the student and the item."""
-        key = self.cells.get("key") or f"{self.cells.get('student')}/{self.cells.get('item')}"
+        key = self.cells.get("key") or "/".join(self.cells.get(n, "") for n in ("student", "item"))
         who, _, what = key.rpartition("/")
         return who.strip(), re.sub(r"^diy[ _]", "diy", what.strip().lower())
 

@@ -13,7 +13,8 @@ CANVAS, MOODLE = "Canvas", "Moodle"
 MAX_BYTES = 50 * files.MB
 
 _ASSIGNMENT = re.compile(r"(.+) \(\d+\)", re.S)  # Canvas adds its own number to the name
-_PARTICIPANT = re.compile(r"[^\d,]*[^\d,\W][^\d,]*?(\d+)")  # "Participant 101", in any language
+_PARTICIPANT = re.compile(r"\D{2,30}\d+")  # "Participant 101", in any language
+_CANVAS_NAMES = ("student", "lastname", "firstname")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 
 
@@ -36,6 +37,8 @@ class Export(msgspec.Struct):
 
     def set_grade(self, entry: Entry, share: float) -> None:
         """Scale a share of full marks to the export's maximum, and write it as the export would."""
+        if entry.cells[self.column].strip() == "EX":
+            return  # excused in Canvas, which a mark must not undo
         grade = f"{share * _value(entry.maximum):.2f}"
         entry.cells[self.column] = grade.replace(".", ",") if "," in entry.maximum else grade
 
@@ -46,12 +49,12 @@ class Export(msgspec.Struct):
 def read_export(path: Path, column: str = "") -> Export:
     """`column` names the assignment in a Canvas export that has more than one."""
     separator, grid = grid_of(files.read_text(path, MAX_BYTES), path)
+    header = [cell.strip() for cell in grid[0]] if grid else []
     for row in grid:
-        row += [""] * (len(grid[0]) - len(row))
-    header = [column_name(cell) for cell in grid[0]] if grid else []
-    if any(map(_ASSIGNMENT.fullmatch, map(str.strip, grid[0] if grid else []))) and "id" in header:
+        row += [""] * (len(header) - len(row))
+    if "id" in map(column_name, header) and any(map(_ASSIGNMENT.fullmatch, header)):
         return _canvas(path, separator, grid, column)
-    if len(grid) > 1 and all(_PARTICIPANT.fullmatch(row[0].strip()) for row in grid[1:]):
+    if len(header) > 2 and any(_PARTICIPANT.fullmatch(row[0].strip()) for row in grid[1:]):
         return _moodle(path, separator, grid)
     raise LabError(
         f"{path} is not a gradebook that cilab knows. In Canvas, make the assignment and then use "
@@ -60,28 +63,27 @@ def read_export(path: Path, column: str = "") -> Export:
 
 
 def _canvas(path: Path, separator: str, grid: list[list[str]], wanted: str) -> Export:
-    header = [cell.strip() for cell in grid[0]]
-    number = list(map(column_name, header)).index("id")
-    assignments = {n: cell for n, cell in enumerate(header) if _ASSIGNMENT.fullmatch(cell)}
-    column = _assignment(path, assignments, wanted)
+    header = list(map(column_name, grid[0]))
+    assignments = {
+        n: one.strip() for n, one in enumerate(grid[0]) if _ASSIGNMENT.fullmatch(one.strip())
+    }
+    column, number = _assignment(path, assignments, wanted), header.index("id")
     # The rows above the first student are about the assignments. The one with a number is the maximum.
     stated = (row[column].strip() for row in grid[1:4] if not row[number].strip())
     maximum = next(filter(_is_above_zero, stated), None)
     if maximum is None:
         raise LabError(
-            f'{path} gives no Points Possible for "{header[column]}". '
+            f'{path} gives no Points Possible for "{assignments[column]}". '
             "Give the assignment its points in Canvas, and export it again."
         )
-    entries = [
-        Entry(row, " ".join(row[:number]), row[number], row[number + 1 : min(assignments)], maximum)
-        for row in grid[1:]
-        if row[number].strip() and _words(row[:number]) != ["student", "test"]
-    ]
+    names = [n for n, one in enumerate(header) if one in _CANVAS_NAMES] or range(number)
+    ids = [n for n, one in enumerate(header) if one.endswith(("_id", "email"))]
+    entries = []
+    for row in grid[1:]:
+        name = ", ".join(row[n].strip() for n in names)
+        if row[number].strip() and name not in ("Student, Test", "Test Student"):
+            entries.append(Entry(row, name, row[number].strip(), [row[n] for n in ids], maximum))
     return Export(CANVAS, separator, grid, column, entries)
-
-
-def _words(cells: list[str]) -> list[str]:
-    return sorted(re.findall(r"\w+", " ".join(cells).lower()))
 
 
 def _assignment(path: Path, assignments: dict[int, str], wanted: str) -> int:
@@ -101,30 +103,34 @@ def _assignment(path: Path, assignments: dict[int, str], wanted: str) -> int:
 
 
 def _moodle(path: Path, separator: str, grid: list[list[str]]) -> Export:
-    """Headings follow the site's language, so the columns are known by what they hold."""
-    rows = grid[1:]
-    columns = [[cell.strip() for cell in column] for column in zip(*rows, strict=False)]
-    # The maximum is one number all the way down, and the grades are just before it.
-    places = [
-        place
-        for place in range(len(columns) - 1)
-        if len(set(columns[place + 1])) == 1
-        and _is_above_zero(columns[place + 1][0])
-        and all(_NUMBER.fullmatch(cell) for cell in columns[place] if cell)
-    ]
-    header = list(map(column_name, grid[0]))
-    named = [place for place in places if header[place] == "grade"]
-    if not places or ("grade" in header and not named):
+    rows = [row for row in grid[1:] if _PARTICIPANT.fullmatch(row[0].strip())]
+    column = _moodle_grades(list(map(column_name, grid[0])), rows)
+    if column is None:
         raise LabError(
-            f"{path} has no column of grades beside their maximum. In Moodle, set the "
+            f"{path} has no column of grades beside one maximum for everyone. In Moodle, set the "
             "assignment's grade type to Point, and download the grading worksheet again."
         )
-    column = (named or places)[-1]
     entries = [
-        Entry(row, row[1], re.sub(r"\D", "", row[0]), row[2:column], row[column + 1].strip())
+        Entry(
+            row, row[1].strip(), re.sub(r"\D", "", row[0]), row[1:column], row[column + 1].strip()
+        )
         for row in rows
     ]
     return Export(MOODLE, separator, grid, column, entries)
+
+
+def _moodle_grades(header: list[str], rows: list[list[str]]) -> int | None:
+    """The column before the maximum. Headings follow the site's language, so go by the cells."""
+    columns = [{row[place].strip() for row in rows} for place in range(len(header))]
+    places = [
+        place
+        for place, maximums in enumerate(columns[1:])
+        if len(maximums) == 1 and all(map(_is_above_zero, maximums))
+    ]
+    if "grade" in header:
+        return header.index("grade") if header.index("grade") in places else None
+    with_numbers = (n for n in places if all(map(_NUMBER.fullmatch, columns[n] - {""})))
+    return max(with_numbers, default=None)
 
 
 def _value(number: str) -> float:

@@ -5,7 +5,6 @@ import re
 import unicodedata
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -71,45 +70,40 @@ def _moodle_folder(entry: Entry) -> str:
 
 def match(export: Export, students: list[Student]) -> Matches:
     """Join students to entries by id, then email, then username. By name only if none of those do."""
+    columns = [list(cells) for cells in zip(*(one.ids for one in export.entries), strict=True)]
+    logins = [[cell.partition("@")[0] for cell in column] for column in columns]
+    numbers = [entry.number for entry in export.entries]
+    ids, emails, usernames = (
+        [first_of(one.columns, headings) for one in students] for headings in (ID, EMAIL, USERNAME)
+    )
     found: dict[str, Entry] = {}
-    for ours, columns, is_certain in _ways_to_match(export, students):
-        pairs = max(
-            (_pairs(students, ours, export, theirs) for theirs in columns), key=len, default=[]
-        )
+
+    def join(ours: list[str], places: list[list[str]], *, is_proof: bool) -> None:
+        """Use whichever of the export's columns holds the most of these values."""
+        theirs = max(places or [numbers], key=lambda one: len(_pairs(students, ours, export, one)))
+        pairs = _pairs(students, ours, export, theirs)
+        # A few equal numbers, or the platform's own, or a username, may be the same by chance.
+        is_usual = 2 * len(pairs) >= min(sum(map(bool, ours)), len(theirs))
         taken = set(map(id, found.values()))
         for student, entry in pairs:
-            is_free = student.id not in found and id(entry) not in taken
-            if is_free and (is_certain or _could_be_one_person(student, entry)):
+            is_trusted = (is_proof and theirs is not numbers) or student.name == student.id
+            is_sure = ours is emails or (is_usual and is_trusted) or _names_agree(student, entry)
+            if is_sure and student.id not in found and id(entry) not in taken:
                 found[student.id] = entry
+
+    join(ids, [*columns, *logins, numbers], is_proof=True)
+    join(emails, columns, is_proof=True)
+    join([email.partition("@")[0] for email in emails], columns, is_proof=False)
+    join(usernames, logins, is_proof=False)
+    # A roster with no id often has one in place of the name.
+    names = ["" if own_id else one.name for one, own_id in zip(students, ids, strict=True)]
+    join([name if " " not in name else "" for name in names], [*columns, *logins], is_proof=False)
     if found:
         return Matches(export, found, is_by_name=False)
-    # An id that the export lacks means another person, whatever their name.
-    ours = [
-        "" if first_of(one.columns, ID) else " ".join(_name_words(one.name)) for one in students
-    ]
+    ours = [" ".join(_name_words(name)) for name in names]
     theirs = [" ".join(_name_words(entry.name)) for entry in export.entries]
     found = {student.id: entry for student, entry in _pairs(students, ours, export, theirs)}
     return Matches(export, found, is_by_name=bool(found))
-
-
-def _ways_to_match(
-    export: Export, students: list[Student]
-) -> Iterator[tuple[list[str], list[list[str]], bool]]:
-    """The students' values, the export's columns that may hold them, and whether a match is proof.
-
-    A platform's own number, or a username on GitHub, may be the same as someone else's by chance.
-    """
-    ids = [first_of(one.columns, ID) for one in students]
-    emails = [first_of(one.columns, EMAIL) for one in students]
-    columns = [list(cells) for cells in zip(*(one.ids for one in export.entries), strict=False)]
-    logins = [[cell.partition("@")[0] for cell in column] for column in columns]
-    yield ids, columns, True
-    yield emails, columns, True
-    # A roster with no id often has one in place of the name.
-    yield [one.name for one in students], columns, True
-    yield ids, [[entry.number for entry in export.entries], *logins], False
-    yield [email.partition("@")[0] for email in emails], columns, False
-    yield [first_of(one.columns, USERNAME) for one in students], logins, False
 
 
 def _pairs(
@@ -132,10 +126,10 @@ def _regular(value: str) -> str:
     return value.lstrip("0") if value.isdecimal() else value
 
 
-def _could_be_one_person(student: Student, entry: Entry) -> bool:
+def _names_agree(student: Student, entry: Entry) -> bool:
+    """One file may leave out a middle name."""
     ours, theirs = set(_name_words(student.name)), set(_name_words(entry.name))
-    has_no_name = student.name == student.id
-    return has_no_name or ours <= theirs or theirs <= ours
+    return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
 
 
 def _name_words(name: str) -> list[str]:

@@ -54,7 +54,7 @@ def read_roster(path: Path, settings: ClassSettings) -> list[Student]:
     `settings` is a course's [class] table. It gives the repo and the deadline of anyone whose row
     has none. Students who have the same repo are a team, and share the latest of their deadlines.
     """
-    headings = (*NAME, *FIRST_NAME, *LAST_NAME, *USERNAME, *ID, *EMAIL)
+    headings = (*NAME, *ID, *USERNAME, *EMAIL, *FIRST_NAME, *LAST_NAME)
     table = read_table(files.read_text(path, MAX_BYTES), path, headings)
     _check_columns(path, table.columns, settings.repo)
     rows = [row for row in table.rows if _is_a_student(row[1])]

@@ -37,15 +37,20 @@ def export(text, column=""):
     [
         (CANVAS, "ci lab", "7.00,,", "7.00,17.50,"),
         (CANVAS, "Quiz (11)", "7.00,,", "8.75,,"),
+        (CANVAS.replace("7.00,,", "7.00,EX,"), "CI lab", "EX", "EX"),
         (MOODLE, "", "50.00,50.00", "43.75,50.00"),
         (GERMAN, "", ";;15,00", ";13,12;15,00"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_grade_is_scaled_and_no_other_cell_changes(text, column, old, new):
     found = export(text, column)
     found.set_grade(found.entries[0], 0.875)
     assert found.text() == "\ufeff" + text.replace(old, new)
+
+
+def test_lines_above_the_header_are_passed_over():
+    assert export(f"sep=;\nSpring class;;\n\n{GERMAN}").text() == "\ufeff" + GERMAN
 
 
 @pytest.mark.parametrize(
@@ -57,8 +62,19 @@ def test_a_grade_is_scaled_and_no_other_cell_changes(text, column, old, new):
         ("name,username\nStudent One,sone\nSomeone Else,sone2", ["501", None]),
         ("student,section\nStudent Two,A\nStudent One,A", ["503", None]),
         ("name,id\nStudent Two,4", [None]),
+        ("id,name\n501,Student One\n502,Student One\n503,Student Two", ["501", "502", "503"]),
+        ("id,name\n789,A\n2,B\n3,C", [None, None, None]),
     ],
-    ids=["id", "the platform's number", "email", "username", "name", "a namesake"],
+    ids=[
+        "id",
+        "the platform's number",
+        "email",
+        "username",
+        "name",
+        "a namesake",
+        "Canvas's ids",
+        "chance",
+    ],
 )
 def test_only_a_sure_match_is_made(roster, numbers):
     header, *lines = roster.split("\n")
