@@ -29,6 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     place, rubric = lab.here(), load_rubric()
+    if handing_in.toolkit_is_out_of_date(place.home):
+        say("The toolkit has been updated. First run: pip install -r requirements.txt", "")
     if options.number and options.number not in rubric.exercises:
         known = ", ".join(map(str, rubric.exercises))
         raise LabError(f"This course has no DIY {options.number}. Use one of: {known}.")

@@ -12,7 +12,9 @@ from cilab.course import manifest
 from cilab.course.student_copy import with_toolkit
 from cilab.course.wheel import Wheel
 from cilab.errors import LabError
+from cilab.experiments.suite import load_suite
 from cilab.git import git
+from cilab.models.stand_in import misreading
 
 LAST_LINES = 25
 
@@ -24,6 +26,7 @@ def prove_green(starter: dict[str, str], wheel: Wheel) -> list[str]:
         copy, toolkit = Path(scratch, "lab"), Path(scratch, "toolkit")
         files.write_all(copy, with_toolkit(starter, wheel))
         files.write_all(toolkit, manifest.unzipped(wheel.content))
+        _require_fair_cases(copy)
         if programs.find("gitleaks") and programs.find("git"):
             _commit(copy)
         else:
@@ -33,6 +36,16 @@ def prove_green(starter: dict[str, str], wheel: Wheel) -> list[str]:
             for run in runs:
                 run.result()
     return list(stages)
+
+
+def _require_fair_cases(copy: Path) -> None:
+    """A baseline would happily record that a case and its article no longer agree."""
+    for case in load_suite(None, copy).cases:
+        if why := misreading(case.input, case.checks):
+            raise LabError(
+                f"{case.id} in {lab.CASES} does not fit its article, so nothing was written. "
+                f"{why.removesuffix('.')}. Change the case or the article."
+            )
 
 
 def _commit(copy: Path) -> None:

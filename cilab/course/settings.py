@@ -129,6 +129,9 @@ def _course_from(table: dict[str, Any]) -> Course:
         _check_settings(table["class"], ClassSettings, "class")
     if isinstance(table.get("points"), dict):
         for item_id, points in table["points"].items():
+            if item_id in _EXAMPLES:
+                remedy = _remedy(item_id, [])
+                raise BadSetting(f'"{item_id}" is not an item. {remedy}', "points", item_id)
             _check_value(points, Points, _EXAMPLES["points"], "points", item_id)
     if isinstance(table.get("questions"), list):
         for index, question in enumerate(table["questions"]):
@@ -154,6 +157,8 @@ def _remedy(key: str, known: list[str]) -> str:
         return "Move it to the top of the file, above every [heading]."
     if key in ClassSettings.__struct_encode_fields__:
         return "Move it under [class]."
+    if key in Question.__struct_encode_fields__:
+        return "Put a line that says [[questions]] above it."
     return did_you_mean(key, known)
 
 

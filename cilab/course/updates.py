@@ -22,6 +22,7 @@ _MEASURED = ("evals/", "samples/", "tests/", lab.SUMMARISER, lab.VARIANT)
 
 class Update(msgspec.Struct):
     changed: list[str] = []
+    removed: list[str] = []
     kept: list[str] = []  # the template has changed these too
 
 
@@ -40,14 +41,16 @@ def update(place: lab.Place, source: str) -> Update:
         mine = _text_of(place, name)
         if new.get(name) in (old.get(name), mine):
             continue
-        if mine != old.get(name) or (has_begun and name.startswith(_MEASURED)):
+        is_measured_on = has_begun and name in old and name.startswith(_MEASURED)
+        if mine != old.get(name) or is_measured_on:
             result.kept.append(name)
             continue
         if name in new:
             files.write(place.path_of(name), new[name])
+            result.changed.append(name)
         else:
             place.path_of(name).unlink()
-        result.changed.append(name)
+            result.removed.append(name)
     if _swap_wheel(place, old_wheel, new_wheel):
         result.changed.append(lab.TOOLKIT)
     return result
@@ -88,7 +91,8 @@ def _swap_wheel(place: lab.Place, old: Wheel, new: Wheel) -> bool:
 
 
 def _wheel_from(source: str) -> Wheel:
-    if Path(source).is_dir():
+    is_bare_repo = Path(source, "HEAD").is_file()
+    if Path(source).is_dir() and not is_bare_repo:
         return _wheel_in(lab.locate(Path(source)).home)
     with tempfile.TemporaryDirectory(prefix="cilab-") as scratch:
         try:

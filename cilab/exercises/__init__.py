@@ -10,20 +10,48 @@ from msgspec.structs import replace
 from cilab import files
 from cilab.course import starter
 from cilab.course.settings import COURSE_FILE, BadSetting, Course, parse_course
-from cilab.errors import did_you_mean
+from cilab.errors import LabError, describe, did_you_mean
 from cilab.grading.items import Exercise, Item, Rubric, question
 from cilab.grading.marks import tidy
 
 
 @cache
 def all_exercises() -> dict[int, Exercise]:
-    exercises = []
-    for found in pkgutil.iter_modules(__path__):
-        if found.name.startswith("diy"):
-            module = importlib.import_module(f"{__name__}.{found.name}")
-            items = tuple(value for value in vars(module).values() if isinstance(value, Item))
-            exercises.append(replace(module.EXERCISE, items=items))
-    return {one.number: one for one in sorted(exercises, key=lambda one: one.number)}
+    names = [found.name for found in pkgutil.iter_modules(__path__) if found.name.startswith("diy")]
+    exercises = sorted(map(_exercise_in, names), key=lambda one: one.number)
+    _check_items(exercises)
+    return {one.number: one for one in exercises}
+
+
+def _exercise_in(name: str) -> Exercise:
+    where = f"cilab/exercises/{name}.py"
+    try:
+        module = importlib.import_module(f"{__name__}.{name}")
+        exercise: Exercise = module.EXERCISE
+    except Exception as error:
+        raise LabError(f"{where} cannot be used: {describe(error)}. Mend it.") from None
+    if name.partition("_")[0] != f"diy{exercise.number}":
+        raise LabError(f"{where} says that it is DIY {exercise.number}. Make the two agree.")
+    if isinstance(exercise.hints, str):
+        raise LabError(f'{where}: hints must be a tuple. A single one needs a comma: ("…",).')
+    items = tuple(value for value in vars(module).values() if isinstance(value, Item))
+    return replace(exercise, items=items)
+
+
+def _check_items(exercises: list[Exercise]) -> None:
+    numbers = [one.number for one in exercises]
+    ids = [item.id for one in exercises for item in one.items]
+    for exercise in exercises:
+        if numbers.count(exercise.number) > 1:
+            raise LabError(f"Two files in cilab/exercises are DIY {exercise.number}. Renumber one.")
+        for item in exercise.items:
+            where = f'DIY {exercise.number}, item "{item.id}"'
+            if not item.id.startswith(f"{exercise.number}.") or ids.count(item.id) > 1:
+                raise LabError(
+                    f'{where}: give it an id of its own that starts "{exercise.number}.".'
+                )
+            if item.needs and item.needs not in ids:
+                raise LabError(f'{where} needs "{item.needs}". {did_you_mean(item.needs, ids)}')
 
 
 def load_rubric(course_file: Path | None = None) -> Rubric:

@@ -54,7 +54,7 @@ def runner_has_a_floor(work: Work) -> Outcome:
 
 @item("7.baseline", points=5, needs="6.helps", advice="Move the baseline, as DIY 7 asks.")
 def baseline_reproduces(work: Work) -> Outcome:
-    """the baseline holds your better prompt and your seed, with counts that reproduce."""
+    """the baseline holds your prompt and your seed, with counts that reproduce."""
     baseline = parse_baseline(work.submission.text(lab.BASELINE), lab.BASELINE)
     if problem := _problem_with(work, baseline):
         advice = f"Run cilab gate --update --seed {work.variant.seed}, and commit {lab.BASELINE}."

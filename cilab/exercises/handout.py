@@ -1,7 +1,7 @@
 """Writes the parts of the starter that follow from the rubric, so that they cannot drift from it.
 
-In docs/lab.md, each exercise is a section headed "## DIY N". Its title, and everything from
-MARKING to the end of the section, are written here. So is what follows CONTENTS, up to END.
+In docs/lab.md, each exercise is a section headed "## DIY N". Its title is written here, and so is
+all that stands between CONTENTS or MARKING and the next END.
 """
 
 import re
@@ -16,7 +16,7 @@ from cilab.grading.marks import MACHINE, PERSON, RUNS
 
 CONTENTS = "<!-- Generated, down to the next comment: the exercises and their points. -->"
 END = "<!-- End of the generated part. -->"
-MARKING = "<!-- Generated, down to the next section: the points and the hints. -->"
+MARKING = "<!-- Generated, down to the next comment: the points and the hints. -->"
 
 _MARKERS = {MACHINE: "the grader", RUNS: "your runs on GitHub", PERSON: "a person"}
 
@@ -38,8 +38,7 @@ def generated_files(handout: str, rubric: Rubric) -> dict[str, str]:
 def fitted_handout(handout: str, rubric: Rubric) -> str:
     opening, *sections = re.split(r"(?m)^(?=## )", handout)
     if CONTENTS in opening:
-        above, _, rest = opening.partition(CONTENTS)
-        opening = f"{above}{CONTENTS}\n\n{_contents(rubric)}\n{END}{rest.partition(END)[2]}"
+        opening = _with_generated(opening, CONTENTS, _contents(rubric))
 
     fitted, missing = [opening], set(rubric.exercises)
     for section in sections:
@@ -47,14 +46,22 @@ def fitted_handout(handout: str, rubric: Rubric) -> str:
         if not found:
             fitted.append(section)
         elif exercise := rubric.exercises.get(int(found[1])):
-            text = section[found.end() :].partition(MARKING)[0].rstrip()
-            fitted.append(
-                f"{findings.heading(exercise)}{text}\n\n{MARKING}\n\n{_marking(exercise)}\n"
-            )
+            text = _with_generated(section[found.end() :], MARKING, _marking(exercise))
+            fitted.append(findings.heading(exercise) + text)
             missing.discard(exercise.number)
     if missing:
         raise LabError(f'{lab.HANDOUT} has no section "## DIY {min(missing)}". Write one.')
     return "".join(fitted)
+
+
+def _with_generated(text: str, start: str, generated: str) -> str:
+    """Puts `generated` between its comments, which go at the end if the text has none yet."""
+    above, found, rest = text.partition(start)
+    _, ended, below = rest.partition(END)
+    if found and not ended:
+        raise LabError(f"{lab.HANDOUT} has lost a line after a generated part. Put it back: {END}")
+    below = below if found else "\n\n"
+    return f"{above.rstrip()}\n\n{start}\n\n{generated}\n{END}{below}"
 
 
 def _contents(rubric: Rubric) -> str:

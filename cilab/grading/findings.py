@@ -12,7 +12,6 @@ INSTRUCTION = "Write in place of each line in brackets. Keep the headings and th
 PLACEHOLDER = "(Your answer.)"
 
 _SHORTEST_PIECE = 15  # of a question that an editor has wrapped
-_HEADING = re.compile(r"(?:diy|exercise) ?#?-? ?(\d{1,3})\b\W*(.*)")
 
 # The last line of cilab compare. An editor may wrap it, or put Markdown between its words.
 _GAP = r"[\s*_`\\>]{0,20}"
@@ -40,8 +39,9 @@ class PastedComparison(msgspec.Struct):
 
 def template(rubric: Rubric) -> str:
     paragraphs = [TITLE, INSTRUCTION]
-    for exercise in _with_a_section(rubric).values():
-        paragraphs.append(heading(exercise))
+    for exercise in rubric.exercises.values():
+        if exercise.questions or exercise.to_paste:
+            paragraphs.append(heading(exercise))
         if exercise.to_paste:
             paragraphs.append(f"({exercise.to_paste})")
         for item in exercise.questions:
@@ -53,74 +53,60 @@ def heading(exercise: Exercise) -> str:
     return f"## DIY {exercise.number}: {exercise.title}"
 
 
-def _with_a_section(rubric: Rubric) -> dict[int, Exercise]:
-    return {n: one for n, one in rubric.exercises.items() if one.questions or one.to_paste}
-
-
 class Findings:
+    """Sorts every line that the student wrote under one question or another. None is dropped."""
+
     def __init__(self, text: str, rubric: Rubric) -> None:
-        self._exercises = _with_a_section(rubric)
+        self._exercises = {n: one for n, one in rubric.exercises.items() if one.questions}
+        self._questions = {
+            item.id: _plain(item.question) for item in rubric.items.values() if item.question
+        }
         self._given = {_plain(line) for line in template(rubric).split("\n") if line}
         self.comparisons = pasted_comparisons(text)
-        self._sections = self._split(_PASTED.sub("", text).replace(PLACEHOLDER, ""))
+        self._answers = self._sorted(_PASTED.sub("", text).replace(PLACEHOLDER, "").split("\n"))
 
     def answer(self, item_id: str) -> str:
-        """The student's words on one question. Where it is unclear which they answer, all of them."""
-        exercise = self._exercises[int(item_id.partition(".")[0])]
-        lines = self._sections.get(exercise.number)
-        if lines is None:  # its heading has gone
-            lines = [line for section in self._sections.values() for line in section]
-        by_question = _by_question(lines, exercise)
-        own = by_question.get(item_id, lines)
-        if item_id == self._first_question():
-            own = self._strays(exercise) + own
-        words = "\n".join(line.rstrip() for line in own if _plain(line) not in self._given)
+        words = "\n".join(line.rstrip() for line in self._answers.get(item_id, []))
         return words.strip() if any(map(str.isalnum, words)) else ""
 
-    def _first_question(self) -> str:
-        return next(item.id for one in self._exercises.values() for item in one.questions)
+    def _sorted(self, lines: list[str]) -> dict[str, list[str]]:
+        """Lines above the first heading go to the first question. With no layout, all get all."""
+        current = next(iter(self._questions), "")
+        answers: dict[str, list[str]] = {current: []}
+        has_layout = False
+        for line in lines:
+            asked = self._question_on(line, current)
+            headed, says_more = self._heading_on(line)
+            if asked or headed:
+                current, has_layout = asked or headed, True
+            is_ours = asked or (headed and not says_more) or _plain(line) in self._given
+            if not is_ours:
+                answers.setdefault(current, []).append(line)
+        return answers if has_layout else dict.fromkeys(self._questions, answers[current])
 
-    def _strays(self, exercise: Exercise) -> list[str]:
-        """Words that are under no question. They go to the marker with the first."""
-        if exercise.number not in self._sections:
-            return []  # that answer already holds the whole file
-        unasked = [0, *(n for n, one in self._exercises.items() if not one.questions)]
-        return [line for number in unasked for line in self._sections.get(number, [])]
-
-    def _split(self, text: str) -> dict[int, list[str]]:
-        """The lines under each exercise's heading, and under 0 those above the first."""
-        sections: dict[int, list[str]] = {0: []}
-        lines = sections[0]
-        for line in text.split("\n"):
-            found = _HEADING.fullmatch(_plain(line))
-            exercise = self._exercises.get(int(found[1])) if found else None
-            if found and exercise:
-                says_no_more = found[2].rstrip(".:") in ("", _plain(exercise.title))
-                if says_no_more or line.lstrip().startswith("#"):
-                    lines = sections.setdefault(exercise.number, [])
-                if says_no_more:
-                    continue
-            lines.append(line)
-        return sections
-
-
-def _by_question(lines: list[str], exercise: Exercise) -> dict[str, list[str]]:
-    """The lines that follow each question that is still there. The first also has any above it."""
-    questions = {item.id: _plain(item.question) for item in exercise.questions}
-    current = next(iter(questions))
-    answers: dict[str, list[str]] = {current: []}
-    for line in lines:
+    def _question_on(self, line: str, current: str) -> str:
+        """The id of the question that this line is, or is a piece of; else empty."""
         plain = _plain(line)
         is_piece = line.lstrip().startswith(">") and len(plain) >= _SHORTEST_PIECE
-        asked = [
-            id for id, text in questions.items() if plain == text or (is_piece and plain in text)
+        matches = [
+            item_id
+            for item_id, question in self._questions.items()
+            if plain == question or (is_piece and plain in question)
         ]
-        if asked:
-            current = current if current in asked else asked[0]
-            answers.setdefault(current, [])
-        else:
-            answers[current].append(line)
-    return answers
+        return current if current in matches else next(iter(matches), "")
+
+    def _heading_on(self, line: str) -> tuple[str, bool]:
+        """The first question under the heading that this line is, and whether it says any more."""
+        plain = _plain(line).rstrip(".:")
+        for exercise in self._exercises.values():
+            number = re.match(rf"(?:diy|exercise|q|question)? ?#?-? ?{exercise.number}\b\W*", plain)
+            rest = plain[number.end() :] if number else plain
+            is_named = number and plain[0].isalpha()
+            if rest == _plain(exercise.title) or (is_named and not rest):
+                return exercise.questions[0].id, False
+            if is_named and line.lstrip().startswith("#"):
+                return exercise.questions[0].id, True
+        return "", False
 
 
 def _plain(line: str) -> str:

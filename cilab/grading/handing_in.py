@@ -34,8 +34,6 @@ def problems(place: lab.Place, default_branch: str) -> list[str]:
     has_leaked = _fails(place.home, "secrets")
     if has_leaked:
         found.append(LEAK)
-    if _toolkit_is_out_of_date(place.home):
-        found.append("The toolkit has been updated. Run: pip install -r requirements.txt")
     found += _misnamed(place)
     if _fails(place.home, "lint"):
         found.append("The linter objects, so your pipeline is red. To see why, run: ruff check .")
@@ -56,7 +54,7 @@ def _fails(home: Path, stage: str) -> bool:
     return subprocess.run(command, cwd=home, capture_output=True).returncode == 1
 
 
-def _toolkit_is_out_of_date(home: Path) -> bool:
+def toolkit_is_out_of_date(home: Path) -> bool:
     has_a_wheel = any((home / lab.TOOLKIT).glob("cilab-*.whl"))
     return has_a_wheel and is_installed_toolkit() and not is_installed_from(home)
 

@@ -102,7 +102,7 @@ def question(id: str, *, points: float, text: str) -> Item:
         id=id,
         points=points,
         expected="a written answer",
-        advice=f"Answer it under DIY {id.partition('.')[0]} in findings.md.",
+        advice="Answer it in findings.md, below the question. If that is not there, copy it in first.",
         decide=decide,
         marked_by=PERSON,
         question=text,

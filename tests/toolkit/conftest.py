@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from cilab import cli
+from cilab import cli, exercises
 from cilab.course.starter import starter_files
 from cilab.models import context, hosted
 from instructor.answers import write_lab
@@ -14,6 +14,9 @@ from instructor.answers import write_lab
 from .servers import FakeComments, FakeModel
 
 INTEGRATION = Path(__file__).parent / "integration"
+
+# These tests are of the stock course, whatever an instructor has put in the course file.
+exercises.COURSE_FILE = "instructor/no-such-course.toml"
 
 
 def pytest_ignore_collect(collection_path, config):

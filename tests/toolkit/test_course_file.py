@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from cilab import exercises
 from cilab.course import starter
 from cilab.course.settings import Course
 from cilab.errors import LabError
@@ -77,6 +78,36 @@ def test_an_item_does_not_wait_for_one_that_was_dropped():
     assert rubric_from("drop = [6]").items["7.baseline"].needs == ""
 
 
+def test_an_instructors_words_around_the_generated_parts_are_kept():
+    handout = starter.starter_files()["docs/lab.md"].replace("## DIY 5", "A break.\n\n## DIY 5")
+    assert fitted_handout(handout, STOCK) == handout
+
+
+@pytest.mark.parametrize(
+    "old, new, said",
+    [
+        ("", "", None),
+        ("number=8", "number=7", "Make the two agree"),
+        ('"8.badge"', '"4.exact"', "an id of its own"),
+        ('"1.drill"', '"1.dril"', 'Did you mean "1.drill"'),
+        ('.",),', '."),', "comma"),
+        ("EXERCISE", "TASK", "EXERCISE"),
+        ("points=2,", "", "points"),
+    ],
+)
+def test_the_documented_exercise_loads_and_a_slip_in_it_is_named(monkeypatch, old, new, said):
+    page = (starter.CHECKOUT / "docs/architecture.md").read_text(encoding="utf-8")
+    Path("diy8_badge.py").write_text(
+        re.findall(r"(?s)```python\n(.*?)```", page)[-1].replace(old, new)
+    )
+    monkeypatch.setattr(exercises, "__path__", [*exercises.__path__, str(Path.cwd())])
+    if said:
+        with pytest.raises(LabError, match=said):
+            all_exercises.__wrapped__()
+    else:
+        assert all_exercises.__wrapped__()[8].points == 2
+
+
 def test_an_exercise_with_no_section_in_the_handout_is_an_error():
     with pytest.raises(LabError, match="## DIY 2"):
         fitted_handout("# The lab\n\n## DIY 1\n", STOCK)
@@ -96,6 +127,8 @@ def test_an_exercise_with_no_section_in_the_handout_is_an_error():
         ('[guides]\n"9.answer" = "x"', 2, "no item"),
         ("edition = “2027”", 1, "straight"),
         ("drop = [3]\ndrop = [4]", 2, "once"),
+        ("[points]\n\ndrop = [3]", 3, "top of the file"),
+        ("[points]\nexercise = 7", 2, "[[questions]]"),
         ("[class]\ndrop = [3]", 2, "top of the file"),
         ('deadline = "2027-03-01"', 1, "under [class]"),
         ("[class]\n\nlate_days = 1.5", 3, "late_days = 3"),

@@ -58,9 +58,15 @@ def test_a_heading_is_known_however_it_is_written(heading):
 def test_an_answer_is_not_lost_with_its_heading_or_its_question():
     text = filled("One", "Two", "Three", "Four")
     assert "Two" in answers_in(text.replace("## DIY 4: Watch equality fail", ""))[1]
-    assert "Four" in answers_in(text.replace("> And what would you try after that?", ""))[3]
+    assert "Four" in answers_in(text.replace("> And what would you try after that?", ""))[2]
     assert answers_in("All in one.") == ["All in one."] * 4
     assert "On top" in answers_in(f"On top\n{text}")[0]
+
+
+def test_a_question_that_was_added_in_mid_term_is_not_answered_by_the_others():
+    earlier = template(rubric_for(Course())).replace(PLACEHOLDER, "Words.")
+    assert answers_in(earlier) == ["Words.", "Words.", "Words.", ""]
+    assert answers_in(f"{earlier}\nAnd what would you try after that?\nMore.")[3] == "More."
 
 
 def test_a_question_that_an_editor_wrapped_is_no_answer():

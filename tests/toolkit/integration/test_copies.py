@@ -82,18 +82,18 @@ def test_a_fitted_lab_is_handed_out_fixed_mid_term_and_still_earns_every_point(c
     edit("checkout/docs/cases.md", "# Cases", "# The cases")
     edit("checkout/samples/article_2.txt", "8 per cent", "8%")
     edit("checkout/cilab/exercises/diy4_equality.py", "with its full stop", "and nothing more")
+    Path("checkout/samples/extra.txt").write_text("New this week.")
     shell("cilab new ../fixed", cwd="checkout")
     shell(
         "cilab update ../fixed && git add -A && git commit -qm Fix && git push -q", cwd="template"
     )
     assert files_of("template") == files_of("fixed")
-    told = shell(
-        f"../env/bin/cilab update {Path('origin.git').resolve().as_uri()}", cwd="student"
-    ).stdout
+    told = shell("../env/bin/cilab update ../origin.git", cwd="student").stdout
     changed = {name for name, content in files_of("student").items() if work.get(name) != content}
     assert {name for name in changed if not name.startswith(".toolkit/")} == {
         "docs/lab.md",
         "requirements.txt",
+        "samples/extra.txt",
     }
     assert "kept     docs/cases.md" in told and len(list(Path("student/.toolkit").iterdir())) == 1
 
@@ -127,6 +127,7 @@ def test_a_copy_is_small_and_has_no_answers_and_no_dead_link(cilab):
         ("tests/test_app.py", "Hello, class", "Goodbye", '"tests"'),
         ("startup.py", "from hello_app", "import os\nfrom hello_app", '"lint"'),
         ("evals/cases.json", "article_1", "article_99", "article_99"),
+        ("samples/article_1.txt", "12%", "13%", "case-01 in evals/cases.json does not fit"),
         ("instructor/course.toml", "variants = true", "variants = yes", "course.toml, line 4"),
     ],
 )
@@ -166,7 +167,7 @@ def test_a_lab_in_a_course_repo_sits_beside_its_workflows(cilab, tmp_path, monke
     theirs = "on: push\njobs:\n  a:\n    runs-on: ubuntu-24.04\n    steps:\n      - run: echo\n"
     for name in ("ci.yml", "review.yml"):
         (workflows / name).write_text(theirs)
-    shell("git init -q -b main", cwd=course)
+    shell("git init -q -b main && echo '*.whl' > .gitignore", cwd=course)
     assert cilab("new", home).code == 0
     assert (workflows / "ci.yml").read_text() == (workflows / "review.yml").read_text() == theirs
     assert (
@@ -180,6 +181,7 @@ def test_a_lab_in_a_course_repo_sits_beside_its_workflows(cilab, tmp_path, monke
     assert cilab("start", "me").code == 0
     shell(f"python -m instructor.solve {course}", cwd=REPO)
     publish(course)
+    assert ".whl" in shell("git ls-files", cwd=course).stdout
     for command in (["drill", "cilab-ci.yml"], ["drill", "cilab-review.yml"], ["pipeline"]):
         assert cilab(*command).code == 0
     assert cilab("new", tmp_path / "template").code == 0
