@@ -11,13 +11,12 @@ from cilab.cohort.debrief.misses import failed_items, missed_lies
 from cilab.cohort.debrief.prompts import compare_prompts
 from cilab.cohort.roster import ID, USERNAME
 from cilab.cohort.rows import Row
-from cilab.cohort.times import in_utc
 from cilab.experiments.stats import wilson
 from cilab.grading.items import Rubric
 from cilab.pages import render
 
 BANDS = 10
-MAX_ANSWER = 1000  # characters; cilab mark and the feedback have the rest
+MAX_ANSWER = 1000  # characters shown of an answer or a prompt; cilab mark has the rest
 
 
 def write_pages(folder: Path, rows: list[Row], rubric: Rubric) -> None:
@@ -59,7 +58,6 @@ def _dashboard(
         titles=dict(sorted(titles.items())),
         answers=_answers(pieces),
         max_answer=MAX_ANSWER,
-        in_utc=in_utc,
         **figures,
     )
 

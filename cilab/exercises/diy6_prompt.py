@@ -128,7 +128,7 @@ def unseen_cases() -> list[Case]:
     return parse_cases(path.name, files.read_text(path), str)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=5000)  # the debrief asks again for the whole class's
 def on_unseen_articles(prompt: str) -> list[Counts]:
     """How a prompt does on the one set of cases that is the same for every student."""
     return replay.counts(unseen_cases(), prompt, UNSEEN_SEED, UNSEEN_REPEATS)
