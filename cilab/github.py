@@ -164,7 +164,8 @@ class GitHub:
         try:
             return msgspec.json.decode(response.content, type=shape)
         except ValueError as error:
-            raise GitHubError(f"GitHub's reply could not be read ({error}).") from None
+            problem = f"GitHub's reply could not be read ({error})."
+            raise GitHubError(problem, response.status_code) from None
 
 
 def _allowance_in(response: requests.Response) -> Allowance | None:

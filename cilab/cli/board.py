@@ -15,6 +15,7 @@ from cilab.cohort.board.watching import Watcher
 from cilab.cohort.register import updated
 from cilab.cohort.roster import Student
 from cilab.errors import LabError
+from cilab.escaping import plural
 from cilab.github import GitHub, repo_in
 
 NOT_ON_GITHUB = "The roster gives no repo on GitHub."
@@ -48,6 +49,7 @@ def run(options: argparse.Namespace) -> int:
     if not repos:
         raise LabError(f"{options.roster} names no repo on GitHub, so there are no runs to show.")
     watcher = Watcher(github, repos)
+    complain(f"Asking GitHub about {plural(len(set(repos)), 'repo')}.")
     options.html = options.html or files.state_folder(Path.cwd()) / "board.html"
     if options.once:
         return _look_once(options, students, watcher)

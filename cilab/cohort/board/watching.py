@@ -45,7 +45,7 @@ class Watcher:
         self.problems: dict[str, str] = {}  # why a repo was not read in the last round
         self.halted_by: GitHubError | None = None  # what cut the last round short
         self._github = github
-        self._read_at = dict.fromkeys(repos, 0.0)
+        self._asked_at = dict.fromkeys(repos, 0.0)
         self._failed_steps: dict[tuple[str, int, int], str] = {}
         self._without_push_log: set[str] = set()
         self._starts: deque[float] = deque(maxlen=REQUESTS_A_MINUTE // REQUESTS_A_REPO)
@@ -57,10 +57,11 @@ class Watcher:
         """One round. Trouble with one repo is that repo's problem, and stops no other."""
         self.halted_by, self.problems = None, {}
         self._allowance_before = self._github.allowance
-        longest_unread_first = sorted(self._read_at, key=self._read_at.__getitem__)
+        # So a round that is cut short does not leave out the same repos each time.
+        longest_unasked_first = sorted(self._asked_at, key=self._asked_at.__getitem__)
         with ThreadPoolExecutor(AT_ONCE) as pool:
             try:
-                list(pool.map(self._look_at, longest_unread_first))
+                list(pool.map(self._look_at, longest_unasked_first))
             except KeyboardInterrupt:
                 self._leaving.set()
                 raise
@@ -77,9 +78,9 @@ class Watcher:
         if self.halted_by or self._leaving.is_set():
             self.problems[repo] = "GitHub was not asked this time."
             return
+        self._asked_at[repo] = time.time()
         try:
             self.seen[repo] = self._read(repo)
-            self._read_at[repo] = time.time()
         except GitHubError as error:
             self.problems[repo] = str(error)
             if error.status in (0, 401) or error.retry_in is not None:

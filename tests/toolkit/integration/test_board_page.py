@@ -78,6 +78,13 @@ def test_at_the_rate_limit_it_waits_and_then_carries_on(roster, github):
     assert not watcher.problems
 
 
+def test_a_reply_that_makes_no_sense_stops_no_other_repo(cilab, roster, github):
+    github.refusals.append(("fine/actions/runs", 200, {}))
+    done = cilab("board", roster, "--once")
+    states = {one["student"]: one["state"] for one in done.data["students"]}
+    assert (done.code, states["fine"], states["stuck"]) == (0, "cannot be read", "stuck")
+
+
 def test_without_the_push_log_times_come_from_the_runs(cilab, roster, github):
     github.refusals += [("activity", 403, {})] * 3
     done = cilab("board", roster, "--once")

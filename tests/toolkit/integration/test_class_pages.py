@@ -48,8 +48,8 @@ def published(students, folder=OUT, course_file=None):
     return folder
 
 
-def column(table, heading="tbody th:visible a"):
-    return table.locator(heading).all_inner_texts()
+def column(table):
+    return table.locator("tbody th:visible > :first-child").all_inner_texts()
 
 
 def test_the_debrief_measures_each_prompt_as_cilab_eval_does(page, cilab, lab):
