@@ -4,6 +4,7 @@ import base64
 import copy
 import re
 import tempfile
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -52,9 +53,9 @@ class Collector:
             if isinstance(place, str) and (repo := repo_in(place)):
                 details = self._github.get(f"/repos/{repo}", _Repo)
                 self._github.get(f"/repos/{repo}/actions/runs", dict[str, object], per_page=1)
-                self._head(self._clone_url(repo, details))
+                self._tips(self._clone_url(repo, details))
             elif isinstance(place, str):
-                self._head(place)
+                self._tips(place)
             else:
                 _local_work(place, self._lab_folder)
         except LabError as error:
@@ -95,7 +96,7 @@ class Collector:
             )
         record.evidence = Evidence(gap=NOT_ON_GITHUB)
         if isinstance(place, str):
-            record.head = self._head(place)
+            record.head = self._tips(place)[0]
             self._fetch(place, record.head, record)
             return
         work = _local_work(place, self._lab_folder)
@@ -109,12 +110,18 @@ class Collector:
             raise LabError(f"The repo is over the limit of {MAX_REPO_KB // 1000} MB.")
         runs = self._add_runs(repo, record)
         url = self._clone_url(repo, details)
-        record.url, record.head = details.html_url, self._head(url)
-        try:
+        record.url = details.html_url
+        # Where one of the push log and git can say all that is needed, the other is not asked.
+        if student.deadline:
             self._add_pushes(repo, details.default_branch, runs, record)
-        except GitHubError:
-            if student.deadline:
-                raise
+            record.head = record.last_pushed or self._tips(url)[0]
+        else:
+            record.head, *tips = self._tips(url)
+            if record.head != record.last_pushed or set(tips) - {
+                one.commit for one in record.pushes
+            }:
+                with suppress(GitHubError):  # with no deadline, no mark rests on a push's time
+                    self._add_pushes(repo, details.default_branch, runs, record)
         for version in versions_of(record, student.deadline, self._settings):
             try:
                 self._fetch(url, version.commit, record, details.default_branch)
@@ -181,13 +188,13 @@ class Collector:
             "GIT_CONFIG_VALUE_0": f"Authorization: Basic {basic}",
         }
 
-    def _head(self, url: str) -> str:
-        listing = git(
-            self._roster_folder, "ls-remote", "--", url, "HEAD", variables=self._credentials()
-        )
-        if not listing:
+    def _tips(self, url: str) -> list[str]:
+        """The commit at the end of each branch, with the default branch's first."""
+        asking = ("ls-remote", "--", url, "HEAD", f"{BRANCHES}*")
+        words = git(self._roster_folder, *asking, variables=self._credentials()).split()
+        if words[1:2] != ["HEAD"]:
             raise LabError("The repo is empty.")
-        return listing.split()[0]
+        return words[::2]
 
     def _fetch(self, url: str, commit: str, record: Collected, branch: str = "main") -> None:
         """Add the work of one commit to the record, unless it is there."""

@@ -40,6 +40,11 @@ class Collected(msgspec.Struct, kw_only=True):
     trouble: str = ""  # why the last attempt to collect failed
     caution: str = ""  # about what it found
 
+    @property
+    def last_pushed(self) -> str:
+        """The commit of the last push to the default branch, if there is one."""
+        return next((push.commit for push in reversed(self.pushes) if not push.branch), "")
+
     def work_at(self, commit: str, folder: str = "") -> Submission | None:
         """The work of one commit, in the course's folder if it names one."""
         for work in reversed(self.works):

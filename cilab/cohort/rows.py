@@ -48,6 +48,8 @@ class Row(msgspec.Struct, kw_only=True):
     def items(self, exercise: int | None = None) -> list[MarkedItem]:
         """The items that count for this student: none of an exercise that they are excused."""
         found = self.mark.items_of(exercise) if self.mark else []
+        if not self.excused:
+            return found
         return [item for item in found if item.exercise not in self.excused]
 
     def having(self, *statuses: str) -> list[MarkedItem]:
@@ -77,7 +79,7 @@ class Row(msgspec.Struct, kw_only=True):
     @property
     def late_penalty(self) -> float:
         """In points."""
-        if self.total is not None:
+        if self.total is not None or not self.late_percent:
             return 0
         return tidy(round(self._earned_in(None) * self.late_percent / 100, 2))
 

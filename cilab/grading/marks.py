@@ -59,7 +59,9 @@ class Mark(msgspec.Struct, kw_only=True):
     uncommitted: bool = False
 
     def items_of(self, exercise: int | None = None) -> list[MarkedItem]:
-        return [item for item in self.items.values() if exercise in (None, item.exercise)]
+        if exercise is None:
+            return list(self.items.values())
+        return [item for item in self.items.values() if item.exercise == exercise]
 
     def having(self, *statuses: str, exercise: int | None = None) -> list[MarkedItem]:
         return [item for item in self.items_of(exercise) if item.status in statuses]
