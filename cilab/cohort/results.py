@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from cilab import lab
 from cilab.cohort import decisions, person_marks, similarities
 from cilab.cohort.decisions import Decided
 from cilab.cohort.marking import shows_work
@@ -26,10 +27,12 @@ from cilab.cohort.versions import (
 from cilab.course.settings import ClassSettings
 from cilab.errors import LabError
 from cilab.exercises import rubric_for
+from cilab.grading.evidence import MY_CI
 from cilab.grading.items import Rubric
 from cilab.grading.submission import Submission
 
 NOT_COLLECTED = "The work has not been collected. Run again without --offline."
+GRADER_FAILED = "The grader failed, through no fault in this work. It will be tried again."
 NOT_YET_MARKED = "The work has been collected, and not yet marked."
 
 
@@ -67,6 +70,10 @@ def stored_rubric(folder: Path) -> Rubric:
     return rubric_for(require_register(folder).course)
 
 
+class _NotReady(Exception):
+    """A version that may count has no mark yet, so another version's mark may be the wrong one."""
+
+
 class _Marked(msgspec.Struct):
     version: Version
     work: Submission | None
@@ -96,20 +103,16 @@ def row_of(
         grader_error=graded.grader_error,
     )
     versions = versions_of(saved, student.deadline, settings)
-    accepted = decisions.accepted_items(decided, rubric)
-    marked, reasons = [], []
-    for version in versions:
-        work = saved.work_at(version.commit, lab_folder(settings))
-        if marking := _marking_of(work, saved, version, graded, accepted):
-            marked.append(_Marked(version, work, marking))
-        elif version.is_by_the_rules:
-            reason, is_lasting = _why_unmarked(version, work, saved, graded)
-            if not is_lasting:  # another version's mark may be the wrong one
-                row.notes.append(reason)
-                return row
-            reasons.append(reason)
-    chosen = _choose(marked, row, saved, decided)
-    chosen = chosen or _earlier_mark(saved, graded, versions, row, reasons)
+    try:
+        accepted = decisions.accepted_items(decided, rubric)
+        marked, reasons = _marked_versions(versions, saved, graded, accepted, lab_folder(settings))
+    except _NotReady as reason:
+        row.notes.append(str(reason))
+        return row
+    if marked:
+        chosen = _choose(marked, row, saved, decided)
+    else:
+        chosen = _earlier_mark(saved, graded, versions, row, reasons)
     if chosen is None:
         row.notes.append(reasons[-1] if reasons else _why_nothing(saved, student))
         return row
@@ -120,6 +123,25 @@ def row_of(
     if later and later[-1].pushed_at and student.deadline:
         row.notes.append(_about_later_work(later[-1], later[-1].pushed_at - student.deadline))
     return row
+
+
+def _marked_versions(
+    versions: list[Version], saved: Collected, graded: Graded, accepted: list[str], folder: str
+) -> tuple[list[_Marked], list[str]]:
+    """The versions that have a mark, and why any other that should count can never have one."""
+    marked: list[_Marked] = []
+    reasons = []
+    for version in versions:
+        work = saved.work_at(version.commit, folder)
+        if marking := _marking_of(work, saved, version, graded, accepted):
+            marked.append(_Marked(version, work, marking))
+        elif version.is_by_the_rules:
+            reasons.append(_lasting_reason(version, work, saved, graded))
+        elif work and graded.grader_error:
+            has_earned = any(shows_work(one.marking.mark) for one in marked)
+            if not (version.is_last_resort and has_earned):
+                raise _NotReady(GRADER_FAILED)
+    return marked, reasons
 
 
 def _marking_of(
@@ -135,19 +157,17 @@ def _marking_of(
     return max(standing, key=lambda one: (one.runs == runs, one.accepted == accepted), default=None)
 
 
-def _why_unmarked(
+def _lasting_reason(
     version: Version, work: Submission | None, saved: Collected, graded: Graded
-) -> tuple[str, bool]:
-    """The reason, and whether it would be the same on another try."""
+) -> str:
+    """Why a version has no mark, if another try would not give it one."""
     if work is None and version.commit in saved.unusable:
-        return saved.unusable[version.commit], True
+        return saved.unusable[version.commit]
     if work is None:
-        return saved.trouble or NOT_COLLECTED, False
+        raise _NotReady(saved.trouble or NOT_COLLECTED)
     if refusal := graded.refusals.get(work_digest(work)):
-        return refusal, True
-    if graded.grader_error:
-        return "The grader failed, through no fault in this work. It will be tried again.", False
-    return NOT_YET_MARKED, False
+        return refusal
+    raise _NotReady(GRADER_FAILED if graded.grader_error else NOT_YET_MARKED)
 
 
 def _why_nothing(saved: Collected, student: Student) -> str:
@@ -187,9 +207,16 @@ def _earlier_mark(
     saved: Collected, graded: Graded, versions: list[Version], row: Row, reasons: list[str]
 ) -> _Marked | None:
     """A mark stands when the work that came after it is not this rubric's to mark."""
-    if not (reasons and graded.markings):
+    only_on_branches = {push.commit for push in saved.pushes if push.branch}
+    only_on_branches -= {push.commit for push in saved.pushes if not push.branch}
+    earlier = [
+        one
+        for one in graded.markings
+        if saved.work_at(one.mark.commit) and one.mark.commit not in only_on_branches
+    ]
+    if not (reasons and earlier):
         return None
-    marking = graded.markings[-1]
+    marking = earlier[-1]
     commit = marking.mark.commit
     row.flags.append(f"This is the mark of commit {commit[:12]}, and not of today's. {reasons[-1]}")
     pushed_at = next((push.seen for push in saved.pushes if push.commit == commit), None)
@@ -207,6 +234,11 @@ def _fill_in(row: Row, chosen: _Marked, saved: Collected) -> None:
         row.flags.append(f"Marked from the saved copy: the repo was not read. {saved.trouble}")
     if saved.caution:
         row.flags.append(saved.caution)
+    has_lost_my_ci = row.work and not row.work.has(row.work.either_spelling(lab.MY_CI))
+    if has_lost_my_ci and row.evidence.of(MY_CI):
+        row.flags.append(
+            "my-ci.yml has run, but is not in this commit. gh student submit does that."
+        )
     if row.evidence.gap:
         row.flags.append(f"Runs not checked: {row.evidence.gap}")
 
@@ -243,7 +275,7 @@ def _about_lateness(found: _Marked, saved: Collected, deadline: datetime) -> str
     if len(late) > 1:
         facts += f", and the last {in_words(max(late) - deadline)} late"
     return (
-        f"No work was pushed by the deadline. {facts}, at {in_utc(max(late))}. "
+        f"Nothing pushed by the deadline earns a point. {facts}, at {in_utc(max(late))}. "
         f"It earns {found.marking.mark.score()} by machine. What percentage comes off?"
     )
 

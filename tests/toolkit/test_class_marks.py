@@ -248,6 +248,22 @@ def test_better_work_on_another_branch_is_for_a_person(answer, score):
     assert (row.score(), row.status) == (score, "final")
 
 
+def test_no_mark_is_final_while_a_branch_waits_on_a_grader_error(grader):
+    push("c/ann", "1.drill")
+    mark()
+    push("c/ann", branch="lab", minutes_late=-40)
+    grader.forced = {"2.lint": GRADER_ERROR}
+    assert only_row().status == "not marked"
+
+
+def test_a_mark_stands_when_later_work_is_not_this_rubrics():
+    push("c/ann", "1.drill")
+    mark()
+    push("c/ann", minutes_late=-50, **{"variant.json": "{"})
+    (row,), changes = mark()
+    assert (row.score(), changes) == (40, []) and "mark of commit commit-1" in row.flags[0]
+
+
 def test_a_team_is_marked_once(grader):
     push("c/red", answer="Because.", variant="bo")
     rows, _ = mark("username,team\nann,red\nbo,red", repo="c/{team}")

@@ -73,6 +73,7 @@ def test_each_troubled_repo_is_one_row_with_a_reason(repo, github, tmp_path, cil
     good, *troubled = done.data["students"]
     assert (done.code, good["score"], good["pushed_at"]) == (0, RUNS, "2027-02-01 10:00 UTC")
     assert all(row["score"] == "" and reasons[row["student"]] in row["note"] for row in troubled)
+    assert "gh student submit" in good["flags"]  # it has runs of a my-ci.yml that is not there
     assert "token" not in Path("out/feedback/missing.html").read_text()
     stored = [path.read_bytes() for path in Path("out").rglob("*") if path.is_file()]
     assert not any(TOKEN.encode() in content for content in stored)
