@@ -35,7 +35,12 @@ def unused_import(read: Read) -> list[Commit]:
 
 def _failing_test(read: Read) -> list[Commit]:
     test = 'def test_planted_fault():\n    """Fails on purpose."""\n    assert 2 + 2 == 5\n'
-    return [{_APP_TESTS: f"{read(_APP_TESTS).rstrip()}\n\n\n{test}"}]
+    source = read(_APP_TESTS)
+    before, first_test, rest = source.partition("\n\n\ndef test_")
+    if not first_test:
+        return [{_APP_TESTS: f"{source.rstrip()}\n\n\n{test}"}]
+    # First, so that a run which stops at a failure stops soon.
+    return [{_APP_TESTS: f"{before}\n\n\n{test.rstrip()}{first_test}{rest}"}]
 
 
 def _lint_error(read: Read) -> list[Commit]:

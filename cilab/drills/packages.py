@@ -4,7 +4,6 @@ import re
 import threading
 import tomllib
 from functools import cache
-from importlib import metadata
 from pathlib import Path
 
 import msgspec
@@ -105,20 +104,19 @@ def _info_folders(folders: list[str], tools_folder: str) -> dict[str, Path]:
 
 
 def _read_package(info: Path) -> Package:
-    distribution = metadata.PathDistribution(info)
-    # The headers alone, since parsing a long description takes longer than all the rest.
-    headers = (distribution.read_text("METADATA") or "").partition("\n\n")[0]
+    """Reads the files directly, since importlib.metadata takes longer to import than this to run."""
+    headers = _text(info / "METADATA").partition("\n\n")[0]
     name, version = (
         re.findall(rf"(?m)^{field}: (\S+)", headers)[0] for field in ("Name", "Version")
     )
-    paths = (distribution.read_text("RECORD") or "").splitlines()
+    paths = _text(info / "RECORD").splitlines()
     tops = {re.split("[/,]", path, maxsplit=1)[0] for path in paths} - {"..", "", info.name}
     return Package(
         name,
         [version],
         _keys(re.findall(r"(?m)^Requires-Dist: (.*)", headers)),
         [str(info.parent / top) for top in sorted(tops)],
-        distribution.read_text("entry_points.txt") or "",
+        _text(info / "entry_points.txt"),
     )
 
 
@@ -127,7 +125,11 @@ def _cilab_requires() -> list[str]:
     project = PACKAGE.parent / "pyproject.toml"
     if project.is_file() and PACKAGE.parent.name not in ("site-packages", "dist-packages"):
         return _keys(tomllib.loads(project.read_text(encoding="utf-8"))["project"]["dependencies"])
-    return _keys(metadata.requires("cilab") or [])
+    return _read_package(max(PACKAGE.parent.glob("cilab-*.dist-info"))).requires
+
+
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8") if path.is_file() else ""
 
 
 def _keys(requirements: list[str]) -> list[str]:

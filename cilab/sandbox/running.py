@@ -27,6 +27,11 @@ _NEARLY_FULL = 5 * files.MB
 # From the system when it is short of memory, or from a person. bubblewrap adds 128.
 _KILLED = (-signal.SIGKILL, -signal.SIGTERM, 128 + signal.SIGKILL, 128 + signal.SIGTERM)
 
+# msgspec does not need typing_extensions, and would spend a quarter of a child's start on it.
+_QUICK_MSGSPEC = (
+    "sys.modules['typing_extensions'] = None; import msgspec; del sys.modules['typing_extensions']"
+)
+
 Reply = TypeVar("Reply")
 
 
@@ -106,10 +111,11 @@ def _command(name: str, isolated: bool, visible: Iterable[str]) -> list[str]:
     paths = [str(PACKAGE.parent), *bubblewrap.library_folders()]
     max_tasks = limits.MAX_TASKS if isolated else None
     settings = (name, limits.MAX_FILE, 2 * limits.MAX_MEMORY, max_tasks)
+    # A child is mostly imports, which make little garbage to collect.
     # The package's own folder comes off the path again: it may be a student's working tree.
     start = (
-        f"import sys; sys.path += {paths!r}; import cilab; sys.path.remove({paths[0]!r}); "
-        f"from cilab.sandbox.serving import serve; serve{settings!r}"
+        f"import gc, sys; gc.set_threshold(200_000); sys.path += {paths!r}; import cilab; sys.path.remove({paths[0]!r}); "
+        f"{_QUICK_MSGSPEC}; from cilab.sandbox.serving import serve; serve{settings!r}"
     )
     python = [sys.executable, "-S", "-P", "-c", start]
     if isolated:

@@ -1,7 +1,6 @@
 """The start and the end of every child."""
 
 import errno
-import gc
 import importlib
 import os
 import resource
@@ -18,7 +17,6 @@ STARTED, CRASHED = b"started:", b"crashed"
 def serve(name: str, max_file: int, max_memory: int, max_tasks: int | None) -> None:
     """Reads a request, calls the named module's `answer`, writes the reply, and exits."""
     _limit_this_process(max_file, max_memory, max_tasks)
-    gc.set_threshold(200_000)  # a child is mostly imports, which make little garbage
     module = importlib.import_module(name)
     request = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=module.Request)
     folder = os.getcwd()

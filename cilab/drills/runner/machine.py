@@ -109,6 +109,7 @@ def _variables(programs: dict[str, str]) -> dict[str, str]:
         "CILAB_SEED": "0",
         "GIT_CONFIG_SYSTEM": job.path("gitconfig"),
         "PYTEST_ADDOPTS": f"{os.environ['PYTEST_ADDOPTS']} -p no:anyio -p drill_hook",
+        "PYTHONDONTWRITEBYTECODE": "1",
         "GOGC": "off",  # act and gitleaks end before collecting garbage would pay
         "GOMEMLIMIT": "200MiB",
         "GOMAXPROCS": "1",  # drills run side by side, so more threads only get in the way

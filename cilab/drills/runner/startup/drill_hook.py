@@ -82,10 +82,23 @@ def _point_at_the_drills_model() -> None:
     os.environ["LLM_BASE_URL"] = f"{os.environ['DRILL_SERVER']}/model"
     os.environ.pop("LLM_RPM", None)
     # A job that asks for Gemini's package without installing it must fail, as it would on GitHub.
+    if os.environ.get("LLM_PROVIDER", "").strip().lower() == "gemini":
+        if _is_installed("google-generativeai"):
+            del os.environ["LLM_PROVIDER"]
+
+
+def _is_installed(start_of_name: str) -> bool:
+    """Says whether this environment has a package whose name starts so."""
     python = f"python{sys.version_info.major}.{sys.version_info.minor}"
-    has_gemini = os.path.exists(f"{sys.prefix}/lib/{python}/site-packages/google-generativeai.pth")
-    if has_gemini and os.environ.get("LLM_PROVIDER", "").strip().lower() == "gemini":
-        del os.environ["LLM_PROVIDER"]
+    names = os.listdir(f"{sys.prefix}/lib/{python}/site-packages")
+    return any(name.startswith(start_of_name) and name.endswith(".pth") for name in names)
+
+
+def _hurry_pytest() -> None:
+    """A plain pytest step shows only its exit code, which its first failure settles."""
+    os.environ["PYTEST_ADDOPTS"] += " --exitfirst -p no:cacheprovider"
+    if not _is_installed("pytest-"):
+        os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
 
 
 def _give_even_luck() -> None:
@@ -119,6 +132,8 @@ def _start() -> None:
         _give_venvs_our_pip()
     if command[:1] == ["flake8"]:  # it then keeps to one process; the sandbox has no shared memory
         sys.modules["multiprocessing.synchronize"] = None  # type: ignore[assignment]
+    if os.environ.get("DRILL_PLAIN_CHECK") == "tests":
+        _hurry_pytest()
     if command[:1] == ["my_runner"]:
         _give_even_luck()
     if check := check_in(command):
