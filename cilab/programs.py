@@ -101,6 +101,7 @@ def _folders() -> list[Path]:
 
 
 def find(name: str) -> Path | None:
+    """Returns where a program is: on PATH, or where `cilab setup` puts it."""
     path = os.pathsep.join([os.environ.get("PATH", ""), *map(str, _folders())])
     found = shutil.which(name, path=path)
     return Path(found).absolute() if found else None
@@ -114,6 +115,7 @@ def require(name: str) -> Path:
 
 
 def install(name: str) -> Path:
+    """Installs a program from its maker's release, or from the store, and returns its path."""
     folders = _folders()
     target = next((folder for folder in folders if os.access(folder, os.W_OK)), folders[-1]) / name
     if store := os.environ.get(STORE_VARIABLE):
@@ -136,7 +138,8 @@ def _download(name: str, release: Release) -> bytes:
     machine = f"{platform.system()} {platform.machine()}"
     if machine not in release.builds:
         raise LabError(
-            f"cilab knows no release of {name} for {machine}. Use a Codespace, or install it yourself."
+            f"cilab knows no release of {name} for {machine}. "
+            "Use a Codespace, or install it yourself."
         )
     build, checksum = release.builds[machine]
     url = release.url.format(build)

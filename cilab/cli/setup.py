@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "program",
         nargs="?",
         choices=_INSTALLABLE,
-        help="tools are flake8, pylint, uv and others that a drilled workflow may install; default: all",
+        help="default: all. The tools, such as flake8 and uv, are for drills",
     )
     shared.add_json(parser)
 

@@ -119,7 +119,7 @@ class Drill:
         return scenario
 
     def _deepest_checkout(self) -> int:
-        """No fetch-depth but 0 is the whole history, so a key goes deeper than any that is named."""
+        """Returns the largest fetch-depth that is named, so that a key can be buried deeper."""
         text = self.workflow.text + self._scripts
         return max(map(int, re.findall(r"(?i)depth\W{1,4}(\d{1,4})\b", text)), default=0)
 

@@ -23,14 +23,16 @@ _OPTIONS = {
     LINT: {
         r"--exit-zero": "makes it exit with 0 whatever it finds",
         r"--fail-under[ =]\S+": "lets a few faults through",
-        r"--fix(?:-only)?(?!\S)": "mends the runner's copy and passes, while the repo keeps the fault",
+        r"--fix(?:-only)?(?!\S)": "mends only the runner's copy, so the repo keeps the fault",
     },
     TESTS: {r"--collect-only|--co\b|--setup-only|--setup-plan": "lists the tests but runs none"},
 }
 # What follows a check on its line, and so decides the line's exit code.
 _ENDINGS = {
     r"\|\|[ \t]*[\w:]+": "`{}` turns its failure into a success",
-    r"(?<!\|)\|(?!\|)[ \t]*\w+": "`{}` hid its exit code, because a pipe reports only its last command",
+    r"(?<!\|)\|(?!\|)[ \t]*\w+": (
+        "`{}` hid its exit code, because a pipe reports only its last command"
+    ),
     r"&&": "bash goes on to the next line when the command before `{}` fails",
     r"(?<![&>])&$": "`{}` runs it in the background, and nothing waits for its result",
 }
@@ -164,7 +166,8 @@ class MissedFault(msgspec.Struct):
         never_ran = f"the {self.fault.check} never ran"
         if step in self._skipped_steps():
             if condition := self._condition_that_skipped(step):
-                return f"{never_ran}: `if: {condition}` skipped it, and a skipped step counts as a pass"
+                skipped = f"`if: {condition}` skipped it"
+                return f"{never_ran}: {skipped}, and a skipped step counts as a pass"
             return f"{never_ran}: an earlier step failed and was forgiven, so this one was skipped"
         if any(line.endswith(" &") for line in commands_running(step.command, self.fault.check)):
             return self._why_hidden(CheckRun(self.fault.check, step.key, step.command))

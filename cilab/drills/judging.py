@@ -85,7 +85,7 @@ def _expected(name: str) -> str:
 
 
 def _first_failure(workflow: Workflow, seen: Observation) -> StepRun | None:
-    """Returns the step that made the run red. Of jobs side by side, the first in the file counts."""
+    """Returns the step that made the run red. Of several jobs, the first in the file counts."""
     for job_id in workflow.jobs:
         for job in seen.jobs:
             if job.id == job_id and job.failures and not job.forgiven:

@@ -1,4 +1,4 @@
-"""Names that both sides of a drill use. Every program in a job imports this, so it imports nothing."""
+"""Names that both sides of a drill use. Each program in a job imports this, so it is bare."""
 
 SECRETS, LINT, TESTS, EVALS, REVIEW = "secret scan", "linter", "tests", "evals", "review"
 CHECKS = (SECRETS, LINT, TESTS, EVALS, REVIEW)

@@ -104,7 +104,7 @@ def _info_folders(folders: list[str], tools_folder: str) -> dict[str, Path]:
 
 
 def _read_package(info: Path) -> Package:
-    """Reads the files directly, since importlib.metadata takes longer to import than this to run."""
+    """Reads a package's own records. Importing importlib.metadata would take longer."""
     headers = _text(info / "METADATA").partition("\n\n")[0]
     name, version = (
         re.findall(rf"(?m)^{field}: (\S+)", headers)[0] for field in ("Name", "Version")

@@ -79,7 +79,7 @@ def _measured_by_own_runner(offered: dict[str, bytes]) -> dict[str, str]:
 
 
 def _is_named(path: str, text: str) -> bool:
-    """A file is named as a file, as a module, or by its folder, as a local action is."""
+    """Says whether a text names a file: as a file, as a module, or by its folder."""
     file = PurePosixPath(path)
     ways = [rf"(?<![\w-]){re.escape(file.name)}(?![\w-])"]
     if file.suffix == ".py":

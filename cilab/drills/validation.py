@@ -21,7 +21,6 @@ _ADVISORY_MESSAGES = (
     "should not be evaluated in template",
     "duplicate value .* is found in matrix",
     "anchor .* is defined but not used",
-    'unexpected key "description" for "workflow"',
     'label "ubuntu-26.04',  # newer than actionlint's list
 )
 
@@ -38,6 +37,8 @@ class Complaint(msgspec.Struct):
     def is_advisory(self) -> bool:
         if "runs-on" in self.snippet and self.kind == "expression":
             return False  # a job with no runner never starts
+        if 'key "description" for "workflow"' in self.message:  # GitHub allows plain text there
+            return bool(re.match(r"description: +[\w\"'][^$]*$", self.snippet))
         if self.kind in _ADVISORY_RULES:
             return True
         return any(re.search(pattern, self.message) for pattern in _ADVISORY_MESSAGES)

@@ -57,7 +57,7 @@ def line_of(text: str, *path: str | int) -> int:
 
 
 def _compose(text: str) -> Any:
-    """Returns the tree of nodes. GitHub forbids a tab only as indentation; our parser is stricter."""
+    """Returns the tree of nodes. Unlike our parser, GitHub allows a tab that does not indent."""
     from ruamel.yaml import scanner
 
     try:
@@ -134,7 +134,10 @@ def _slip_in(line: str) -> str:
         r"(?:name|run|uses|runs-on|on|if) .*|jobs|steps|with|env", content
     ):
         return "Put a colon after the key."
-    value = value.strip()
+    return _slip_in_value(key, value.strip())
+
+
+def _slip_in_value(key: str, value: str) -> str:
     if key == "if" and value.startswith("!"):
         return "YAML takes ! for a tag, so write the condition inside ${{ }}."
     if value.startswith(("'", '"')):

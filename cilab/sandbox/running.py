@@ -111,13 +111,14 @@ def _command(name: str, isolated: bool, visible: Iterable[str]) -> list[str]:
     paths = [str(PACKAGE.parent), *bubblewrap.library_folders()]
     max_tasks = limits.MAX_TASKS if isolated else None
     settings = (name, limits.MAX_FILE, 2 * limits.MAX_MEMORY, max_tasks)
-    # A child is mostly imports, which make little garbage to collect.
-    # The package's own folder comes off the path again: it may be a student's working tree.
-    start = (
-        f"import gc, sys; gc.set_threshold(200_000); sys.path += {paths!r}; import cilab; sys.path.remove({paths[0]!r}); "
-        f"{_QUICK_MSGSPEC}; from cilab.sandbox.serving import serve; serve{settings!r}"
-    )
-    python = [sys.executable, "-S", "-P", "-c", start]
+    statements = [
+        "import gc, sys; gc.set_threshold(200_000)",  # a child is mostly imports, not garbage
+        # The package's own folder comes off the path again: it may be a student's working tree.
+        f"sys.path += {paths!r}; import cilab; sys.path.remove({paths[0]!r})",
+        _QUICK_MSGSPEC,
+        f"from cilab.sandbox.serving import serve; serve{settings!r}",
+    ]
+    python = [sys.executable, "-S", "-P", "-c", "; ".join(statements)]
     if isolated:
         return [*bubblewrap.command(visible), *python]
     return python

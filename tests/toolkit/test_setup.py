@@ -51,3 +51,17 @@ def test_setup_installs_nothing_that_it_cannot_vouch_for(release, cilab, answer,
     release.answers = [answer]
     done = cilab("setup", "gitleaks")
     assert done.code == 2 and message in done.err and not Path("bin").exists()
+
+
+@pytest.mark.parametrize("name", programs.RELEASES)
+def test_each_program_has_a_release_for_each_kind_of_machine(name):
+    builds = programs.RELEASES[name].builds
+    assert set(builds) == {"Linux x86_64", "Linux aarch64", "Darwin arm64", "Darwin x86_64"}
+    assert len({checksum for _, checksum in builds.values() if len(checksum) == 64}) == 4
+
+
+def test_tools_that_cannot_be_fetched_leave_nothing_behind(cilab, monkeypatch):
+    monkeypatch.setenv("CILAB_TOOLS", "kept/tools")
+    monkeypatch.setattr("sys.executable", "false")
+    done = cilab("setup", "tools")
+    assert done.code == 2 and "could not install" in done.err and os.listdir("kept") == []

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 
 import msgspec
 
@@ -11,6 +13,7 @@ from cilab.drills.runner import job
 
 _MAX_NOTES, _MAX_DETAIL, _MAX_OUTPUT = 1000, 5000, 6000
 _FORGIVEN = "Failed but continue next step"
+_SKIPPED_RUNNER = re.compile(r"Skipping unsupported platform .* `-P (.*)=\.\.\.`")
 # GitHub would fail the step. act logs it, and may then pass the step without running it.
 _BAD_EXPRESSION = re.compile("Unable to interpolate|Error in if-expression")
 
@@ -55,30 +58,34 @@ def _read_notes(seen: Observation) -> None:
 def _read_log(log: bytes, seen: Observation) -> None:
     """Jobs run one at a time, so each line belongs to the job that started last."""
     said: list[str] = []  # since the last step ended
-    for raw in log.splitlines():
-        try:
-            line = msgspec.json.decode(raw, type=_LogLine)
-        except ValueError:
-            continue
-        if skipped := re.search(r"Skipping unsupported platform .* `-P (.*)=\.\.\.`", line.msg):
+    for line in _lines_of(log):
+        if line.stepResult:
+            if len(line.stepID) <= 1:
+                _end_step(seen, line, said)
+                said = []
+        elif line.raw_output or (line.msg == _FORGIVEN and len(line.stepID) <= 1):
+            said.append(line.msg)
+        elif skipped := _SKIPPED_RUNNER.search(line.msg):
             seen.notes.append(Note(SKIPPED_RUNNER, line.jobID, skipped[1]))
         elif line.level == "error" and _BAD_EXPRESSION.search(line.msg):
             seen.act_error = _tidy(line.msg.rpartition("': ")[2][:300])
-        elif len(line.stepID) > 1 and not line.raw_output:
-            continue
-        elif not line.stepResult:
-            if line.raw_output or line.msg == _FORGIVEN:
-                said.append(line.msg)
-            elif line.level == "error":
-                _explain_silent_failure(seen, line)
-        else:
-            if line.step == NEW_JOB:
-                seen.jobs.append(JobRun(line.jobID))
-                if line.stepResult == "failure":
-                    seen.act_error = f"its job {line.jobID} would not start"
-            if "/" in line.step and line.stepResult != "skipped":
-                seen.jobs[-1].steps.append(_step_run(line, said))
-            said = []
+        elif line.level == "error":
+            _explain_silent_failure(seen, line)
+
+
+def _lines_of(log: bytes) -> Iterator[_LogLine]:
+    for raw in log.splitlines():
+        with suppress(ValueError):
+            yield msgspec.json.decode(raw, type=_LogLine)
+
+
+def _end_step(seen: Observation, line: _LogLine, said: list[str]) -> None:
+    if line.step == NEW_JOB:
+        seen.jobs.append(JobRun(line.jobID))
+        if line.stepResult == "failure":
+            seen.act_error = "a job would not start"
+    elif "/" in line.step and line.stepResult != "skipped":  # the others are act's own
+        seen.jobs[-1].steps.append(_step_run(line, said))
 
 
 def _explain_silent_failure(seen: Observation, line: _LogLine) -> None:
