@@ -5,20 +5,20 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from random import Random
 from unittest import mock
 
+import psutil
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.stored_class import made_up_students, store_class
-from benchmarks.timing import CILAB, measure, row
+from benchmarks.timing import CILAB, row
 from cilab.cohort.board.watching import Watcher
 from cilab.cohort.dashboard import write_pages
-from cilab.cohort.publishing import publish
 from cilab.cohort.results import load_rows, stored_rubric
 from cilab.github import Allowance, GitHub
 from instructor.made_up_github import MadeUpGitHub, Repo
@@ -28,13 +28,26 @@ RUN_SECONDS = 60
 NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
+def cpu_so_far() -> float:
+    """Of this process and all that it started, the browser among them."""
+    total, me = 0.0, psutil.Process()
+    for process in (me, *me.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])  # its own, and its finished children's
+    return total
+
+
 def seconds(work: Callable[[], object], runs: int = 1) -> str:
     times = []
     for _ in range(runs):
-        started = time.perf_counter()
+        started = cpu_so_far()
         work()
-        times.append(time.perf_counter() - started)
+        times.append(cpu_so_far() - started)
     return f"{statistics.median(times):.2f} s"
+
+
+def cilab(*arguments: str | Path) -> None:
+    subprocess.run([CILAB, *arguments], check=True, capture_output=True)
 
 
 def time_page(page: Page, path: Path) -> None:
@@ -58,11 +71,11 @@ def time_marking(page: Page, folder: Path) -> None:
         with page.expect_navigation():
             page.keyboard.press("1")
 
-    started = time.perf_counter()
+    started = cpu_so_far()
     with subprocess.Popen([CILAB, "mark", folder], stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout
         page.goto(server.stdout.readline().split()[-1])
-        row("`cilab mark`, to its first page", f"{time.perf_counter() - started:.2f} s")
+        row("`cilab mark`, to its first page", f"{cpu_so_far() - started:.2f} s")
         page.get_by_role("link", name="6.answer").click()
         page.wait_for_load_state()
         row("a key, to the next answer", seconds(give_a_mark, runs=9))
@@ -71,11 +84,12 @@ def time_marking(page: Page, folder: Path) -> None:
 
 
 def time_pages(page: Page, folder: Path, size: int) -> None:
-    store_class(folder, made_up_students(size))
+    roster = store_class(folder, made_up_students(size))
     rows, rubric = load_rows(folder), stored_rubric(folder)
     row("writing both pages, every prompt new", seconds(lambda: write_pages(folder, rows, rubric)))
     row("writing both pages again", seconds(lambda: write_pages(folder, rows, rubric), runs=3))
-    publish(folder, rows)
+    again = seconds(lambda: cilab("class", roster, "--out", folder, "--offline"), runs=3)
+    row("`cilab class --offline`, with nothing changed", again)
     time_page(page, folder / "index.html")
     time_page(page, folder / "debrief.html")
     time_marking(page, folder)
@@ -102,8 +116,8 @@ def time_board(page: Page, folder: Path, size: int) -> None:
     roster = folder / "board.csv"
     lines = (f"s{number},course/s{number % 120}\n" for number in range(size))
     roster.write_text("student,repo\n" + "".join(lines))
-    command = [CILAB, "board", roster, "--once", "--html", "board.html"]
-    cost = measure(command, folder, runs=3, variables=github.variables)
+    with mock.patch.dict("os.environ", github.variables):
+        cost = seconds(lambda: cilab("board", roster, "--once", "--html", folder / "board.html"))
     row(f"`cilab board --once`, {len(github.repos)} repos", cost)
     time_page(page, folder / "board.html")
 
