@@ -65,7 +65,7 @@ def prefix_among(paths: Iterable[str]) -> str | None:
     best = max(scores.values(), default=0)
     if best < _ENOUGH_LANDMARKS:
         return None
-    likeliest = sorted((prefix for prefix in prefixes if scores[prefix] == best), key=len)
+    likeliest = sorted((prefix for prefix in sorted(prefixes) if scores[prefix] == best), key=len)
     first, *others = likeliest
     # A backup inside a lab is not a rival to it.
     if rivals := [prefix for prefix in others if not prefix.startswith(first)]:

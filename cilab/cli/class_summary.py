@@ -37,8 +37,8 @@ def say_marking(rows: list[Row], *, is_regrade: bool) -> None:
         [f"Not marked: {row.student.name}. {' '.join(row.notes + row.flags)}" for row in unmarked]
     )
     _each([f"For a person: {row.student.name}. {' '.join(row.held.values())}" for row in held])
-    if is_regrade:
-        _each([f"Mark kept: {row.student.name}. {row.refusal}" for row in rows if row.refusal])
+    kept = [row for row in rows if row.is_for_earlier_work or (is_regrade and row.refusal)]
+    _each([f"Mark kept: {row.student.name}. {row.refusal}" for row in kept])
     say(f"Marked {len(rows) - len(unmarked)} of {plural(len(rows), 'student')}.")
     if failed := [row for row in rows if row.grader_error]:
         _each([f"Grader error: {one.student.name}. {one.grader_error}" for one in failed], complain)

@@ -118,7 +118,7 @@ def row_of(
         return row
     _fill_in(row, chosen, saved)
     if chosen.work:
-        row.refusal = graded.refusals.get(work_digest(chosen.work), "")
+        row.refusal = row.refusal or graded.refusals.get(work_digest(chosen.work), "")
     later = [one for one in versions if _is_later(one, chosen.version)]
     if later and later[-1].pushed_at and student.deadline:
         row.notes.append(_about_later_work(later[-1], later[-1].pushed_at - student.deadline))
@@ -219,6 +219,7 @@ def _earlier_mark(
     marking = earlier[-1]
     commit = marking.mark.commit
     row.flags.append(f"This is the mark of commit {commit[:12]}, and not of today's. {reasons[-1]}")
+    row.is_for_earlier_work, row.refusal = True, reasons[-1]
     pushed_at = next((push.seen for push in saved.pushes if push.commit == commit), None)
     version = replace(versions[0], commit=commit, pushed_at=pushed_at)
     return _Marked(version, saved.work_at(commit), marking)

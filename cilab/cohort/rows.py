@@ -39,6 +39,7 @@ class Row(msgspec.Struct, kw_only=True):
     total: float | None = None  # a person's, in place of everything else
     was_ever_marked: bool = False
     grader_error: str = ""
+    is_for_earlier_work: bool = False  # since today's could not be marked
     refusal: str = ""  # why this rubric cannot mark the work that another one did
 
     def key(self, item_id: str) -> str:

@@ -79,7 +79,7 @@ def test_each_troubled_repo_is_one_row_with_a_reason(repo, github, tmp_path, cil
     assert not any(TOKEN.encode() in content for content in stored)
 
 
-def test_this_lab_is_marked_among_other_weeks(github, tmp_path, mark):
+def test_this_lab_is_marked_among_other_weeks(github, tmp_path, run, mark):
     def week(number, text):
         lab = answered(text)
         return {k if k.startswith(".github/") else f"week{number}/{k}": v for k, v in lab.items()}
@@ -90,7 +90,7 @@ def test_this_lab_is_marked_among_other_weeks(github, tmp_path, mark):
     mark()
     assert sheet()[0]["to_read"] == "Week 8."
     repo.pushed(commit_lab(repo.folder, week(9, "Week 9.")), AT("12:00"))
-    assert "both week8/ and week9/" in mark()["flags"]
+    assert "Mark kept: one. There are labs in both week8/ and week9/" in run().out
     mark("--folder", "week9")
     assert sheet()[0]["to_read"] == "Week 9."
 
@@ -119,13 +119,16 @@ def test_a_mark_outlives_its_runs_its_token_and_its_repo(repo, github, run, mark
     repo.attempts.clear()
     assert mark() == first
     github.refusals.append(("runs$", 403, {}))
-    assert mark() | {"flags": ""} == first
+    assert mark() | {"flags": first["flags"]} == first
     monkeypatch.setenv("GH_TOKEN", "wrong")
     refused = run()
     assert refused.code == 2 and "Nothing was fetched" in refused.err and "401" in refused.err
     github.paths.clear()
     offline = mark("--offline")
-    assert (offline | {"flags": ""}, github.paths) == (first, []) and "saved" in offline["flags"]
+    assert (offline | {"flags": first["flags"]}, github.paths) == (
+        first,
+        [],
+    ) and "saved" in offline["flags"]
     assert sheet("changes.csv") == []
 
 
