@@ -4,6 +4,7 @@ import argparse
 import subprocess
 import tempfile
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.timing import CILAB, row
@@ -28,7 +29,7 @@ def share(mark: Mark) -> float:
 def measure_shares(variants: int, cache: Path) -> None:
     names = [f"course/lab-{number}" for number in range(variants)]
     shares: dict[str, list[float]] = {}
-    for name, friend in zip(names, [*names[1:], "course/friend"], strict=True):
+    for name, friend in pairwise([*names, "course/friend"]):
         solved = marked(solution(name=name), cache)
         for item in solved.items_of():
             if item.marked_by == MACHINE and item.status != PASSED:

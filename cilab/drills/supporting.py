@@ -57,8 +57,6 @@ def files_in_use(
         for path in [path for path in unused if _is_named(path, text)]:
             used[path] = unused.pop(path)
             to_read.append(used[path])
-    if lab.MY_RUNNER in used:
-        used |= _measured_by_own_runner(offered)
     if "requirements.txt" in used:  # any build of the course's toolkit stands for this one
         used["requirements.txt"] = re.sub(r"(?<=\+course)\.\w+", "", used["requirements.txt"])
     return {path: text for path, text in used.items() if text != starter.get(path)}
@@ -67,15 +65,6 @@ def files_in_use(
 def _may_replace(path: str) -> bool:
     """Says whether a file that the starter also has is the student's own."""
     return path in (*_SETTINGS, lab.MY_RUNNER) or path.startswith("samples/mine/")
-
-
-def _measured_by_own_runner(offered: dict[str, bytes]) -> dict[str, str]:
-    """A student sets its floor by their own prompt and cases, so the starter's could be under it."""
-    return {
-        path: files.as_text(content, path, errors="replace")
-        for path, content in offered.items()
-        if path in _LABS_OWN or (path.startswith("samples/") and path.endswith(".txt"))
-    }
 
 
 def _is_named(path: str, text: str) -> bool:

@@ -24,7 +24,9 @@ def app(lab):
 def test_an_article_gets_five_summaries_side_by_side(app, page):
     page.goto(app)
     page.get_by_role("link", name="summarise an article").click()
-    page.get_by_label("Paste an article").fill("<b>Tea</b> sales rose 9% thanks to a cold spring.")
+    page.get_by_label("Paste an article").fill(
+        "&lt;b&gt;Tea&lt;/b&gt; sales rose 9% thanks to the cold."
+    )
     page.get_by_role("button").click()
     page.wait_for_selector("ol")
     summaries = page.get_by_role("listitem").all()
