@@ -157,6 +157,9 @@ _SCAN = "run: gitleaks git --log-opts=HEAD --redact --verbose"
 _TEST = "run: python -m pytest"
 _LINT = "run: ruff check ."
 _GET_GITLEAKS = "run: cilab setup gitleaks"
+_LICENSED_ACTION = """uses: gitleaks/gitleaks-action@v3
+        env:
+          GITLEAKS_LICENSE: ${{ secrets.GITLEAKS_LICENSE }}"""
 _STEP = "      - name: {}\n"
 _NEW_JOB = """  {}:
     needs: {}
@@ -195,7 +198,7 @@ RIGHT: dict[str, Edit] = {
     ".yaml, CRLF and byte-order marks": _as_windows_saves_it,
     "the actions of ruff and gitleaks; set -o pipefail": together(
         swap(MY_CI, _LINT, "uses: astral-sh/ruff-action@v3"),
-        swap(MY_CI, _SCAN, "uses: gitleaks/gitleaks-action@v3", _GET_GITLEAKS, "run: echo"),
+        swap(MY_CI, _SCAN, _LICENSED_ACTION, _GET_GITLEAKS, "run: echo"),
         swap(LYING_REVIEW, _REVIEW, f"set -o pipefail; {_PIPED_REVIEW}"),
     ),
     "jobs joined by needs; a check that is a lambda; a pasted line wrapped and in backticks": together(
@@ -273,6 +276,7 @@ WRONG: dict[str, tuple[Edit, set[str]]] = {
     ),
     "--exit-zero": (swap(MY_CI, _LINT, "run: ruff check --exit-zero ."), {"2.lint"}),
     "a deeper, but still shallow, checkout": (swap(MY_CI, "depth: 0", "depth: 50"), {"2.secret"}),
+    "only the app is linted": (swap(MY_CI, _LINT, "run: ruff check hello_app tests"), {"2.lint"}),
     "a shallow checkout": (swap(MY_CI, "depth: 0", "depth: 1"), {"2.secret"}),
     "lint before the secret scan": (
         swap(

@@ -64,13 +64,14 @@ def say_if_outdated(rows: list[Row], rubric: Rubric) -> None:
 
 def say_reports(folder: Path, rows: list[Row]) -> None:
     say(f"Marks: {folder / 'marks.csv'}", f"Dashboard: {folder / 'index.html'}")
+    say(f"To project: {folder / 'debrief.html'}")
     if matches := gradebooks.stored_matches(folder):
         _say_gradebook(folder, rows, matches)
     sheet = folder / person_marks.FILE
     if unexplained := sum(bool(row.unexplained) for row in rows):
         say(f"{plural(unexplained, 'student')} lost points with no comment. Add one in {sheet}.")
     if waiting := sum(bool(row.waiting) for row in rows):
-        say(f"{waiting} waiting for a person: fill in {sheet}, then run this again.")
+        say(f"{waiting} waiting for a person. Run cilab mark {folder}, or fill in {sheet}.")
 
 
 def _say_gradebook(folder: Path, rows: list[Row], matches: gradebooks.Matches) -> None:

@@ -24,7 +24,7 @@ _CACHE = Action(
 )
 _GITLEAKS = Action(
     command="drill gitleaks",
-    newest={2: 3, 3: 0},
+    newest={3: 0},  # v2 needs a Node.js that GitHub's runners no longer have
     commits={"e0c47f4f8be36e29cdc102c57e68cb5cbf0e8d1e": 3},
 )
 _RUFF = Action(

@@ -8,7 +8,13 @@ from pathlib import Path
 
 from cilab import programs
 from cilab.drills import judging, names, observations, packages, shortcuts, tools, triggers
-from cilab.drills.faults import DRILL_FAULTS, harmless_change, unused_import
+from cilab.drills.faults import (
+    DRILL_FAULTS,
+    OUTSIDE_THE_APP,
+    harmless_change,
+    lint_error_outside_the_app,
+    unused_import,
+)
 from cilab.drills.judging import CLEAN, RED, Scenario
 from cilab.drills.names import REVIEW
 from cilab.drills.naming import steps_naming
@@ -111,12 +117,25 @@ class Drill:
             changes += [{}] * self._deepest_checkout()
 
         scenario = self._judge(name, changes)
-        if name == "lint" and scenario.observed == RED and scenario.seen.details(names.FIXED):
-            # The linter mends what it can, so try it on a fault that it can mend completely.
-            mendable = self._judge(name, unused_import(self._starter.__getitem__))
+        if name == "lint" and scenario.observed == RED:
+            return self._harder_lint_run(scenario) or scenario
+        return scenario
+
+    def _harder_lint_run(self, caught: Scenario) -> Scenario | None:
+        """Returns a run that the linter gets wrong, where the first gives cause to look for one."""
+        if caught.seen.details(names.FIXED):  # so try a fault that it can mend completely
+            mendable = self._judge("lint", unused_import(self._starter.__getitem__))
             if mendable.problem:
                 return mendable
-        return scenario
+        if any("hello_app" in run.command for run in caught.seen.runs_of(names.LINT)):
+            changes = lint_error_outside_the_app(self._starter.__getitem__)
+            elsewhere = self._judge("lint", changes)
+            if elsewhere.observed != RED:
+                elsewhere.problem = (
+                    f"the linter reads only part of the lab: an error in {OUTSIDE_THE_APP} passes"
+                )
+                return elsewhere
+        return None
 
     def _deepest_checkout(self) -> int:
         """Returns the largest fetch-depth that is named, so that a key can be buried deeper."""

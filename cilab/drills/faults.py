@@ -11,6 +11,7 @@ from cilab.prompts import with_prompt
 from cilab.secret_scan import made_up_key
 
 WORSE_PROMPT = "Summarise this article. Do not mention any numbers."
+OUTSIDE_THE_APP = "review_diff.py"  # which no test imports
 _APP_TESTS = "tests/test_app.py"
 
 Read = Callable[[str], str]  # gives the text of one of the lab's files
@@ -31,6 +32,12 @@ def harmless_change(read: Read) -> list[Commit]:
 def unused_import(read: Read) -> list[Commit]:
     """A lint error that `ruff check --fix` can mend, and so pass."""
     return [{PLANTED_FILE: "import os  # pragma: no cover\n"}]
+
+
+def lint_error_outside_the_app(read: Read) -> list[Commit]:
+    """For a linter that is given the app's folder by name, and so may not be given the rest."""
+    function = "def greet():  # pragma: no cover\n    return undefined_name\n"
+    return [{OUTSIDE_THE_APP: f"{read(OUTSIDE_THE_APP).rstrip()}\n\n\n{function}"}]
 
 
 def _failing_test(read: Read) -> list[Commit]:

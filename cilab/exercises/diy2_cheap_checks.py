@@ -20,8 +20,8 @@ EXERCISE = Exercise(
 )
 
 ABOUT_THE_ACTION = (
-    "The gitleaks action needs a licence in an organisation's repo, and scans only the pushed "
-    "commits. Running gitleaks itself has neither drawback."
+    "The gitleaks action scans only the pushed commits, so a key is missed once one run has been "
+    "ignored. Running gitleaks itself reads them all."
 )
 
 

@@ -118,6 +118,11 @@ def ruff() -> int:
 
 def gitleaks() -> int:
     """Like the real one, it scans only the commits that were pushed, and needs their parent."""
+    if "GITLEAKS_LICENSE" not in os.environ:
+        job.cannot_give(
+            "a GITLEAKS_LICENSE, if its repo is an organisation's",
+            "Run gitleaks itself: cilab setup gitleaks",
+        )
     if github.pull_request() and not os.environ.get("GITHUB_TOKEN"):
         sys.exit("On a pull request, the gitleaks action needs GITHUB_TOKEN under `env:`.")
     pushed = os.environ["DRILL_PUSHED"]

@@ -46,4 +46,4 @@ def test_the_demo_opens_a_dashboard_that_leads_to_feedback(page, tmp_path):
     open_alone(page, "out/index.html")
     assert page.get_by_text("does not hold").count() == 1
     page.get_by_role("link", name="student-001", exact=True).click()
-    assert page.get_by_role("heading", level=1).inner_text() == "student-001: 90/100"
+    assert page.get_by_role("heading", level=1).inner_text() == "student-001: 90/100 so far"

@@ -64,7 +64,20 @@ CASES = {
         "No virtual environment found",
     ),
     "ruff's action": (pipeline(CHECKOUT, "uses: astral-sh/ruff-action@v3"), "trusted: lint"),
-    "gitleaks' action": (pipeline(DEEP, "uses: gitleaks/gitleaks-action@v3"), "trusted: secret"),
+    "gitleaks' action with no licence": (
+        pipeline(DEEP, "uses: gitleaks/gitleaks-action@v3"),
+        "could not be run: it needs a GITLEAKS_LICENSE",
+    ),
+    "a linter of only some folders": (
+        pipeline(CHECKOUT, "run: pipx install ruff", "run: ruff check hello_app tests"),
+        "only part of the lab",
+    ),
+    "a linter of every file, by name": (
+        pipeline(
+            CHECKOUT, "run: pipx install ruff", "run: ruff check hello_app tests evals ./*.py"
+        ),
+        "trusted: lint",
+    ),
     "a download and its checksum": (
         pipeline(
             DEEP,
