@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -20,6 +21,9 @@ from instructor import answers
 from instructor.demo import commit_lab, enrol, write_roster
 from instructor.made_up_github import MadeUpGitHub
 
+# Set this variable to make the repairs differ too, so that no drill is shared.
+NOTHING_SHARED = "NOTHING_SHARED"
+
 # Run by another release's Python, in its own checkout, since only it can solve its own lab.
 _ASK_FOR_SOLUTIONS = """
 import json, pathlib, sys, cilab
@@ -30,9 +34,10 @@ print(json.dumps([cilab.__version__, [distinct_solution(n) for n in range(int(sy
 
 
 def distinct_solution(number: int) -> answers.Lab:
-    """A variant of its own. All three workflows differ from anyone else's, so no drill is shared."""
+    """A variant of its own, plainly repaired, with a my-ci.yml that is like nobody else's."""
     lab = answers.solution(name=f"course/s{number}")
-    for path in (MY_CI, LYING_CI, LYING_REVIEW):
+    paths = [MY_CI, LYING_CI, LYING_REVIEW] if os.environ.get(NOTHING_SHARED) else [MY_CI]
+    for path in paths:
         answers.swap(path, "-r requirements.txt", f"-r requirements.txt && echo {number}")(lab)
     return lab
 

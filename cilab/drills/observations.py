@@ -1,20 +1,17 @@
 """Gets the observation for a request: from the cache, or by running it in the sandbox."""
 
 import compileall
-import hashlib
 import threading
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
-import msgspec
-
-from cilab import files, programs
+from cilab import programs
 from cilab.drills import tools
 from cilab.drills.protocol import Observation, Request
-from cilab.errors import LabError
-from cilab.release import PACKAGE, grader_version
+from cilab.release import PACKAGE
 from cilab.sandbox import running as sandbox
+from cilab.sandbox.remembering import remembered
 
 SECONDS = 40
 _PROGRAMS = ("act", "gitleaks", "git", "curl", "wget", "jq", "make", "node")
@@ -23,16 +20,11 @@ _lock = threading.Lock()
 
 def observe(request: Request, cache_folder: Path | None) -> Observation:
     """What a drill sees depends only on its request, so that is the key to the cache."""
-    if cache_folder is None:
-        return _run(request)
-    key = hashlib.sha256(msgspec.json.encode((grader_version(), request))).hexdigest()
-    with suppress(OSError, ValueError):
-        return msgspec.json.decode((cache_folder / key).read_bytes(), type=Observation)
-    seen = _run(request)
-    if not seen.act_error:  # which may be the machine's doing
-        with suppress(LabError):  # a full disk costs only the saving
-            files.write(cache_folder / key, msgspec.json.encode(seen), durable=False)
-    return seen
+
+    def is_sound(seen: Observation) -> bool:
+        return not seen.act_error  # which may be the machine's doing
+
+    return remembered(cache_folder, request, Observation, partial(_run, request), is_sound)
 
 
 def real_programs() -> dict[str, str]:

@@ -48,7 +48,7 @@ def tests_notice_a_broken_app(work: Work) -> Outcome:
     if not paths:
         return Outcome(FAILED, "tests/test_app.py is missing.")
     rounds = [Round(), *(Round(broken_route=route) for route in ROUTES)]
-    healthy, *broken = run_tests(work, [*paths, "-k", "not test_exact"], rounds)
+    healthy, *broken = run_tests(work, paths, ["-k", "not test_exact"], rounds)
     if healthy.failed:
         return Outcome(FAILED, f"{healthy.first_failure} fails.")
     for route, tally in zip(ROUTES, broken, strict=True):

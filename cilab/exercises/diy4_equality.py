@@ -40,7 +40,7 @@ def exact_test(work: Work) -> Outcome:
     rounds = [Round(seed) for seed in range(SEEDS)]
     for text in strings:
         rounds += [Round(forced_summary=text), Round(forced_summary=f"{text} And more.")]
-    tallies = run_tests(work, [SUMMARY_TESTS, "-k", "test_exact", "--runxfail"], rounds)
+    tallies = run_tests(work, [SUMMARY_TESTS], ["-k", "test_exact", "--runxfail"], rounds)
 
     failures = sum(bool(tally.failed) for tally in tallies[:SEEDS])
     if failures <= SEEDS // 2:
