@@ -30,7 +30,7 @@ from cilab.lab import (
     VARIANT,
     Place,
 )
-from instructor.solve import solve
+from instructor.solve import PROMPT, solve
 
 STUDENT = "course/student"
 
@@ -44,19 +44,19 @@ def started(name: str = STUDENT) -> Lab:
     return handed_out(rubric) | variant_of(rubric.course.edition, name).files()
 
 
-def solution(*edits: Edit, name: str = STUDENT) -> Lab:
+def solution(*edits: Edit, name: str = STUDENT, prompt: str = PROMPT) -> Lab:
     """That student's variant, finished, and then edited."""
-    lab = dict(_solved(name))
+    lab = dict(_solved(name, prompt))
     for edit in edits:
         edit(lab)
     return lab
 
 
 @cache
-def _solved(name: str) -> Lab:
+def _solved(name: str, prompt: str) -> Lab:
     with tempfile.TemporaryDirectory(prefix="cilab-") as scratch:
         folder = write_lab(Path(scratch), given := started(name))
-        solve(Place(folder, folder))
+        solve(Place(folder, folder), prompt)
         return {path: files.read_text(folder / path) for path in (*given, MY_CI)}
 
 

@@ -15,9 +15,17 @@ from cilab.git import git
 from cilab.lab import SUMMARISER
 from instructor import answers
 from instructor.made_up_github import MadeUpGitHub, Repo
+from instructor.solve import PROMPT
 
 # With a fixed date the same files make the same commit, so a second run finds no new work.
 _SIGNATURE = {"NAME": "Student", "EMAIL": "student@example.com", "DATE": "2027-02-01T09:59:00Z"}
+PROMPTS = (
+    PROMPT,
+    "Summarise this article in two sentences.",
+    "Sum this up for a busy reader, and never leave out the main number.",
+    "Give the gist in under 25 words.",
+    "In 15 words at most, say what changed and by how much.",
+)
 _AUTHOR = {
     f"GIT_{who}_{what}": value
     for who in ("AUTHOR", "COMMITTER")
@@ -58,7 +66,9 @@ def made_up_class(github: MadeUpGitHub, folder: Path, size: int) -> Path:
     """One finished, one who invented their rates, one with no repo, and the rest with a slip or two."""
     names = [f"student-{number:03}" for number in range(1, size + 1)]
     for index, name in enumerate(names):
-        lab, chance = answers.solution(name=f"course/{name}"), Random(name)
+        chance = Random(name)
+        prompt = chance.choice(PROMPTS) if index > 2 else PROMPT
+        lab = answers.solution(name=f"course/{name}", prompt=prompt)
         if index == 1:
             answers.WRONG["invented rates"][0](lab)
         if index > 2:

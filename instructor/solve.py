@@ -38,7 +38,7 @@ ANSWERS = {
 }
 
 
-def solve(place: lab.Place) -> None:
+def solve(place: lab.Place, prompt: str = PROMPT) -> None:
     """Does each exercise, with the commands that a student would run."""
 
     def read(name: str) -> str:
@@ -50,17 +50,19 @@ def solve(place: lab.Place) -> None:
         keep_the_starter()
     starter = starter_files()
     own = {name: read(name) for name in (lab.CASES, "samples/article_1.txt")}
-    for name, text in relocated(written_by_hand(starter | own, variant), place.prefix).items():
+    for name, text in relocated(
+        written_by_hand(starter | own, variant, prompt), place.prefix
+    ).items():
         files.write(place.path_of(name), text, durable=False)
 
     seed, before = str(variant.seed), prompt_in(starter[lab.SUMMARISER])
     compared = _cilab(place.home, "compare", "--seed", seed, "--before-prompt", before)
-    _cilab(place.home, "gate", "--update", "--seed", seed)
+    _cilab(place.home, "gate", "--update", "--allow-lower", "--seed", seed)
     findings = _answered(read(lab.FINDINGS), variant, compared.splitlines()[-1])
     files.write(place.path_of(lab.FINDINGS), findings, durable=False)
 
 
-def written_by_hand(starter: dict[str, str], variant: Variant) -> dict[str, str]:
+def written_by_hand(starter: dict[str, str], variant: Variant, prompt: str) -> dict[str, str]:
     """The files of the solution that no command makes."""
     given = [case for case in json.loads(starter[lab.CASES]) if not case["id"].startswith("mine-")]
     summary = write_summary(
@@ -75,7 +77,7 @@ def written_by_hand(starter: dict[str, str], variant: Variant) -> dict[str, str]
         lab.MY_RUNNER: files.read_text(SOLUTION / lab.MY_RUNNER),
         lab.MY_CHECKS: f"{starter[lab.MY_CHECKS]}\n\n{files.read_text(SOLUTION / lab.MY_CHECKS)}",
         lab.CASES: files.as_json([*given, *map(case_for, variant.articles)]).decode(),
-        lab.SUMMARISER: with_prompt(starter[lab.SUMMARISER], PROMPT),
+        lab.SUMMARISER: with_prompt(starter[lab.SUMMARISER], prompt),
     }
 
 

@@ -84,7 +84,7 @@ def run(options: argparse.Namespace) -> int:
     _check_gradebook(options, register)
     if not options.collect_only:
         sandbox.require_isolation(options.disposable_machine)
-        for program in ("git", "act", "gitleaks"):
+        for program in ("git", "act", "actionlint", "gitleaks"):
             programs.require(program)
     summary.say_deadline(register)
 
