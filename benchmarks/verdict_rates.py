@@ -47,8 +47,10 @@ def comparison(before: list[float], after: list[float], early: bool) -> tuple[st
 def outcome(before: list[float], after: list[float], counted: set[str], early: bool) -> str:
     results = [comparison(before, after, early) for _ in range(COMPARISONS)]
     names = Counter(name for name, _ in results)
-    calls = f" in {sum(calls for _, calls in results) / COMPARISONS:.0f} calls" * early
-    return f"{sum(names[name] for name in counted) / COMPARISONS:.1%}{calls}"
+    share = f"{sum(names[name] for name in counted) / COMPARISONS:.1%}"
+    if not early:
+        return share
+    return f"{share} in {sum(calls for _, calls in results) / COMPARISONS:.0f} calls"
 
 
 def sample(rates: list[float], repeats: int) -> list[Counts]:

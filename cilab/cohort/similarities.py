@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from cilab import lab
+from cilab import files, lab
 from cilab.cohort.roster import EMAIL, ID, TEAM, USERNAME, first_of, repo_key
 from cilab.cohort.rows import VARIANT, Row
 from cilab.course.starter import starter_files
@@ -77,7 +77,9 @@ def _features(row: Row, starter: set[bytes]) -> Iterator[tuple[str, object]]:
         if code and code not in starter:
             yield name.rpartition("/")[2], code
     if row.variant:  # where everyone has the common variant, everyone has its seed
-        findings = row.work.files.get(lab.FINDINGS, b"").decode(errors="replace")
+        findings = files.as_text(
+            row.work.files.get(lab.FINDINGS, b""), lab.FINDINGS, errors="replace"
+        )
         for seed in sorted({line.seed for line in pasted_comparisons(findings)}):
             yield f"seed {seed}", seed
 

@@ -88,7 +88,7 @@ class Drill:
         declared = self.workflow.events
         if required:
             events = [required]
-        elif "workflow_dispatch" in declared and "--live" in self.workflow.text:
+        elif "workflow_dispatch" in declared and self.workflow.is_live:
             events = ["workflow_dispatch"]
         elif steps_naming(self.workflow, REVIEW):
             events = [*_PULL_EVENTS, "push"]

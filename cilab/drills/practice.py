@@ -65,7 +65,7 @@ def plant(home: Path, name: str) -> Planted:
     for file in sorted((root / lab.WORKFLOWS).glob("*.y*ml")):
         with suppress(LabError):
             workflow = parse_workflow(files.read_text(file), file.name)
-            if not steps_naming(workflow, fault.check) or "--live" in workflow.text:
+            if not steps_naming(workflow, fault.check) or workflow.is_live:
                 continue
             if workflow.starts_on(event, filtered, changed):
                 planted.will_run.append(file.name)

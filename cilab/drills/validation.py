@@ -5,7 +5,7 @@ import subprocess
 
 import msgspec
 
-from cilab import programs
+from cilab import files, programs
 from cilab.drills.protocol import CannotDrill
 from cilab.drills.workflows import Workflow
 from cilab.errors import GraderError, LabError
@@ -68,7 +68,7 @@ def _run_actionlint(text: str) -> list[Complaint]:
     if done.returncode < 0:
         raise GraderError(f"actionlint was stopped by signal {-done.returncode}. Try again.")
     if done.returncode > 1:
-        said = one_line(done.stderr.decode(errors="replace"), 100)
+        said = one_line(files.decode(done.stderr, "actionlint", errors="replace"), 100)
         raise CannotDrill(f"actionlint could not read it ({said}). Write it more simply")
     return msgspec.json.decode(done.stdout, type=list[Complaint])
 

@@ -48,6 +48,11 @@ class Workflow(msgspec.Struct):
         on = self.body["on"]
         return on if isinstance(on, dict) else dict.fromkeys(map(str, triggers.as_list(on)))
 
+    @property
+    def is_live(self) -> bool:
+        """Whether it runs the evals on a hosted model."""
+        return "--live" in self.text
+
     def needs(self, job_id: str) -> list[str]:
         return [str(one) for one in triggers.as_list(self.jobs[job_id].get("needs", []))]
 

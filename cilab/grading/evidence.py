@@ -1,6 +1,5 @@
 """A repo's Actions runs, as evidence that its student saw red and then green."""
 
-import os
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
@@ -203,12 +202,16 @@ def failed_steps_of(github: "GitHub", repo: str, run: Run) -> list[str]:
 
 def from_origin(root: Path) -> Evidence:
     """The runs of the repo that this folder was cloned from, if there is a token to read them."""
-    if not (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN")):
-        return Evidence(gap="There is no GITHUB_TOKEN to read them with.")
     from cilab.github import GitHub, repo_in
 
+    try:
+        github = GitHub(patience=0)
+    except LabError as error:
+        return Evidence(gap=str(error))
+    if not github.token:
+        return Evidence(gap="There is no GITHUB_TOKEN to read them with.")
     address = ask_git(root, "config", "--get", "remote.origin.url")
     repo = repo_in(address) if ":" in address else None
     if repo is None:
         return Evidence(gap="This folder's origin is not on GitHub.")
-    return gather(GitHub(patience=0), repo)
+    return gather(github, repo)

@@ -160,5 +160,5 @@ def _read_reply(code: int, reply: IO[bytes], log: IO[bytes], shape: type[Reply])
 
 def _last_words(code: int, log: IO[bytes]) -> str:
     log.seek(max(log.seek(0, os.SEEK_END) - 2000, 0))
-    last_line = log.read().decode(errors="replace").strip().rpartition("\n")[2]
+    last_line = files.decode(log.read(), "the log", errors="replace").strip().rpartition("\n")[2]
     return one_line(last_line) or f"exit code {code}"
