@@ -11,7 +11,7 @@ from cilab.prompts import with_prompt
 from cilab.secret_scan import made_up_key
 
 WORSE_PROMPT = "Summarise this article. Do not mention any numbers."
-OUTSIDE_THE_APP = "review_diff.py"  # which no test imports
+OUTSIDE_THE_APP = "summarise.py"
 _APP_TESTS = "tests/test_app.py"
 
 Read = Callable[[str], str]  # gives the text of one of the lab's files
