@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -25,6 +26,12 @@ def programs_are_here(monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     assert [name for name in ("git", "act", "gitleaks", "bwrap") if not shutil.which(name)] == []
     assert sandbox.isolation_works()
+
+
+@pytest.fixture(autouse=True)
+def children_heed_ctrl_c():
+    """A background job ignores it, and would pass that on to every process that a test starts."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def shell(command, check=True, **options):

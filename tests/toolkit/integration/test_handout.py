@@ -185,14 +185,16 @@ def test_the_reference_pages_commands_and_snippets_run(lab, model, page):
             assert ("mean_words" in shell("cilab eval example.json").stdout) == is_metric
 
 
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text().lower())
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
 def test_no_page_has_a_dead_link():
     for page in [REPO / "README.md", *REPO.glob("docs/*.md")]:
         for path, anchor in re.findall(r"\]\((?!https:)([^)#]+)#?([^)]*)\)", page.read_text()):
             assert (page.parent / path).exists(), f"{page.name}: {path}"
-            assert (
-                not anchor
-                or f"# {anchor.replace('-', ' ')}\n" in (page.parent / path).read_text().lower()
-            )
+            assert not anchor or anchor in anchors_of(page.parent / path), f"{page.name}: {anchor}"
 
 
 def test_a_closed_pipe_is_no_traceback(lab):

@@ -11,8 +11,9 @@ from random import Random
 
 import pytest
 
-from cilab.course.starter import starter_files
 from cilab.experiments.baseline import load_baseline
+from cilab.lab import MY_CI
+from instructor.answers import started
 from instructor.demo import enrol, write_roster
 
 from .conftest import shell
@@ -24,10 +25,6 @@ def start(*arguments, **options):
     return subprocess.Popen(["cilab", *map(str, arguments)], stdout=subprocess.DEVNULL, **options)
 
 
-def heed_ctrl_c():
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job inherits "ignore"
-
-
 def calls():
     return len(Path("calls").read_text().split()) if Path("calls").exists() else 0
 
@@ -37,12 +34,7 @@ def test_a_run_killed_at_random_points_repeats_only_what_was_in_flight(cilab, pr
     arguments, chance = [*project(LOGGING, 1500), "--name", "run"], Random(1)
     for kill in range(5):
         goal = calls() + chance.randint(1, 100)
-        run = start(
-            "eval",
-            *arguments,
-            *["--resume"] * bool(kill),
-            preexec_fn=heed_ctrl_c,
-        )
+        run = start("eval", *arguments, *["--resume"] * bool(kill))
         while calls() < goal and run.poll() is None:
             time.sleep(0.001)
         run.send_signal(how)
@@ -94,9 +86,8 @@ def test_a_killed_update_leaves_a_whole_baseline(lab):
 
 
 def test_a_killed_class_carries_on_and_keeps_its_marks(github, tmp_path, cilab):
-    write_roster(
-        tmp_path, [enrol(github, tmp_path / f"s{n}", starter_files()).name for n in range(12)]
-    )
+    labs = {f"s{n}": started(f"course/s{n}") | {MY_CI: "on: push\n"} for n in range(12)}
+    write_roster(tmp_path, [enrol(github, tmp_path / id, lab).name for id, lab in labs.items()])
     run = start("class", "roster.csv", "--out", "out")
     while not list(Path("out/graded").glob("*.json")) and run.poll() is None:
         time.sleep(0.002)
@@ -105,7 +96,7 @@ def test_a_killed_class_carries_on_and_keeps_its_marks(github, tmp_path, cilab):
     kept = {path: path.stat().st_mtime_ns for path in Path("out/graded").glob("*.json")}
     assert [
         row["score"] for row in cilab("class", "roster.csv", "--out", "out").data["students"]
-    ] == [12] * 12
+    ] == [10] * 12
     assert kept and all(path.stat().st_mtime_ns == written for path, written in kept.items())
 
 
@@ -117,7 +108,6 @@ def test_a_long_run_at_a_terminal_shows_a_bar_and_still_stops_on_ctrl_c(lab):
         100_000,
         stderr=terminal,
         env=os.environ | {"TERM": "xterm"},
-        preexec_fn=heed_ctrl_c,
     )
     os.close(terminal)
     shown = b""
