@@ -15,7 +15,7 @@ _NO_OBJECT = words.LINKS.union(
     words.HEDGES - {"the", "a", "an"},
     words.CAUSE_MARKERS,
     NUMBER_WORDS,
-    words.split("in for next this last again eur usd gbp"),
+    words.word_set("in for next this last again eur usd gbp"),
 )
 
 

@@ -29,7 +29,7 @@ from cilab.checks.tokens import ends_sentence, token_at
 
 _CLAUSE_WORDS = words.CONTRASTS | words.CAUSE_MARKERS | words.COMPARISONS | words.LINKS
 _PHRASE_ENDS = _CLAUSE_WORDS | words.STATING_VERBS | {"and", "or", "in", "for", "which", "a", "an"}
-_POINTING_BACK = words.split("this that it they these the that's it's they're that’s it’s")
+_POINTING_BACK = words.word_set("this that it they these the that's it's they're that’s it’s")
 
 
 def direction_of(reading: Reading, figure: Figure) -> str | None:

@@ -28,37 +28,39 @@ _VERBS = words.by_direction(
     words.inflected("outpace outstrip exceed surpass top mount bounce cross") | {"beat"},
     words.inflected("avoid destroy knock trail miss lag prevent remove scrap eat wipe")
     | words.SAVING
-    | words.split("ate off"),
+    | words.word_set("ate off"),
 )
 _AFTER_A_FIGURE = words.by_direction(
-    words.split("new extra additional faster heavier more onto"),
-    words.split(
+    words.word_set("new extra additional faster heavier more onto"),
+    words.word_set(
         "off saving savings saved hit bite blow dent shortfall layoffs redundancies losses "
         "less discount red go crash collapse sell"
     ),
 )
 _EXTREMES = words.by_direction(
-    words.split("highest peak peaked record comeback recovery boom booming twice"),
-    words.split("lowest fewest trough"),
+    words.word_set("highest peak peaked record comeback recovery boom booming twice"),
+    words.word_set("lowest fewest trough"),
 )
 _COMPARATIVES = words.by_direction(
-    words.split("more larger bigger greater longer stronger above ahead wider"),
-    words.split("less smaller shorter weaker below behind narrower"),
+    words.word_set("more larger bigger greater longer stronger above ahead wider"),
+    words.word_set("less smaller shorter weaker below behind narrower"),
 )
 _UNCHANGED = (
     words.inflected("keep maintain retain stay match pause continue")
-    | words.split("kept held still equal untouched frozen")
+    | words.word_set("kept held still equal untouched frozen")
 ) - {"continuing", "match"}
-_THEN = words.split("previously earlier ago last before prior previous formerly instead originally")
-_NOW = words.split("now today currently")
+_THEN = words.word_set(
+    "previously earlier ago last before prior previous formerly instead originally"
+)
+_NOW = words.word_set("now today currently")
 
 # A sentence with one of these speaks of the number itself, and leaves its story to another.
-_NAMES_FOR_A_NUMBER = words.split("number figure figures statistic stat size amount")
-_NO_SUBJECT = words.split(
+_NAMES_FOR_A_NUMBER = words.word_set("number figure figures statistic stat size amount")
+_NO_SUBJECT = words.word_set(
     "with from in year month quarter which it that's they been will said also firm company average "
     "stands sits stood reached key main was were is are has have had"
 ).union(words.HEDGES, words.DETERMINERS, words.LINKS, _THEN, _NOW)
-_DIRECTION_LABELS = words.split("direction trend movement change way moved")
+_DIRECTION_LABELS = words.word_set("direction trend movement change way moved")
 
 
 def implied_direction(reading: Reading, figure: Figure) -> str | None:

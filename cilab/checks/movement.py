@@ -4,7 +4,7 @@ UP, DOWN, FLAT = "up", "down", "flat"
 OPPOSITE = {UP: DOWN, DOWN: UP, FLAT: UP}
 
 
-def split(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
@@ -27,20 +27,20 @@ JUDGEMENTS = by_direction(
     inflected("improve improvement") | {"better"},
     inflected("worsen deteriorate deterioration") | {"worse"},
 )
-BETTER_WHEN_LOWER = split(
+BETTER_WHEN_LOWER = word_set(
     "loss losses deficit debt cost costs expenses wait waits waiting delays unemployment churn "
     "complaints errors latency emissions deaths crime pollution congestion inflation time times backlog"
 )
 
 # These may stand after their figure: "12% higher", "a 12% fall".
 NOUNS_AND_COMPARATIVES = by_direction(
-    split(
+    word_set(
         "up higher more greater larger bigger longer above ahead dearer stronger increase "
         "increases rise rises growth gain gains jump surge climb boost hike raise uptick upturn "
         "uplift lift expansion improvement spike leap advance rebound rally upswing upward bump "
         "pricier costlier busier ↑ ▲ ⬆ 📈 🔺"
     ),
-    split(
+    word_set(
         "down lower less fewer smaller shorter below behind cheaper weaker decrease decreases "
         "fall falls drop drops decline declines reduction reductions cut cuts dip slump slide "
         "plunge downturn downtick contraction loss shrinkage slowdown tumble downward lighter "
@@ -48,7 +48,7 @@ NOUNS_AND_COMPARATIVES = by_direction(
     ),
 )
 # These say nothing of change unless they follow a figure: "more staff", "a net loss".
-ONLY_AFTER_A_FIGURE = split(
+ONLY_AFTER_A_FIGURE = word_set(
     "more less greater larger bigger smaller longer shorter above below ahead behind loss "
     "stronger weaker lighter busier quieter rarer"
 )
@@ -61,7 +61,7 @@ MOVES = (
             "balloon appreciate lengthen escalate upgrade bolster mushroom quicken heighten enlarge "
             "deepen"
         )
-        | split(
+        | word_set(
             "rose risen grew grown leapt rallied upped firmed exploded extra additional upwards"
         ),
         inflected(
@@ -71,17 +71,19 @@ MOVES = (
             "curb cool nosedive shave recede ebb wane deplete skid decelerate downsize curtail "
             "dent squeeze drain eliminate depress dampen whittle axe melt"
         )
-        | split(
+        | word_set(
             "fell fallen slid sank sunk shrank shrunk lost contracted crashed tanked "
             "moderated thinned downwards"
         ),
     )
     | {word: way for word, way in NOUNS_AND_COMPARATIVES.items() if word not in ONLY_AFTER_A_FIGURE}
     | JUDGEMENTS
-    | dict.fromkeys(split("doubled doubles doubling double tripled triple trebled quadrupled"), UP)
-    | dict.fromkeys(split("halved halves halving halve"), DOWN)
     | dict.fromkeys(
-        split(
+        word_set("doubled doubles doubling double tripled triple trebled quadrupled"), UP
+    )
+    | dict.fromkeys(word_set("halved halves halving halve"), DOWN)
+    | dict.fromkeys(
+        word_set(
             "flat unchanged steady stable static constant unmoved unaltered stagnant frozen froze "
             "freeze plateaued stalled stagnated stabilised stabilized steadied flatlined same "
             "maintained maintains reaffirmed reaffirms identical stuck freezes freezing"
@@ -92,11 +94,11 @@ MOVES = (
 )
 
 # Flat only when nothing else gives a direction: "stayed at 4%", but "stayed 4% lower".
-STAYING = inflected("remain stay hold keep maintain match retain hover stick") | split(
+STAYING = inflected("remain stay hold keep maintain match retain hover stick") | word_set(
     "held kept still"
 )
 # These say so only before "at": "left the rate at 4%".
-STAYING_AT = inflected("pause lock fix peg sustain continue") | split(
+STAYING_AT = inflected("pause lock fix peg sustain continue") | word_set(
     "left leave leaves pat consistent"
 )
 SAVING = inflected("save") | {"savings"}
@@ -108,34 +110,34 @@ TWO_WORD_MOVES = (
     | {(verb, "off"): FLAT for verb in inflected("level")}
     | {("in", "line"): FLAT, ("on", "par"): FLAT}
 )
-NEGATIONS = split("zero not no never neither nor without failed cannot")
-BARELY = split("little barely hardly scarcely")
+NEGATIONS = word_set("zero not no never neither nor without failed cannot")
+BARELY = word_set("little barely hardly scarcely")
 
 PARTICLE_VERBS = inflected(
     "edge move inch tick push drive step mark bump scale ramp trend nudge creep shoot send bring"
-) | split("went go goes gone going crept shot drove brought driven put sent")
-NOT_A_PARTICLE_AFTER = inflected("make set sign take open back follow end wind break shut") | split(
-    "made took taken broke broken"
-)
+) | word_set("went go goes gone going crept shot drove brought driven put sent")
+NOT_A_PARTICLE_AFTER = inflected(
+    "make set sign take open back follow end wind break shut"
+) | word_set("made took taken broke broken")
 
-HEDGES = split(
+HEDGES = word_set(
     "a an the about around roughly approximately approx nearly almost some just only over under "
     "than more less least record further another massive whopping modest slight slightly sharply "
     "steeply strongly modestly marginally significantly substantially estimated total new "
     "healthy solid impressive staggering mere notable significant substantial"
 )
-LINKS = split("by to of at from")
-DETERMINERS = split(
+LINKS = word_set("by to of at from")
+DETERMINERS = word_set(
     "a an the its their this that sharp strong steep slight big small continued steady significant"
 )
-CAUSE_MARKERS = split(
+CAUSE_MARKERS = word_set(
     "despite amid after following on because due thanks owing driven helped reflecting as with "
     "through since when"
 )
-SCENE_SETTERS = split("despite amid after following because due thanks owing ending defying")
-CONTRASTS = split("; but while whilst whereas although though however meanwhile yet")
-COMPARISONS = split("from compared versus vs against")
-STATING_VERBS = split(
+SCENE_SETTERS = word_set("despite amid after following because due thanks owing ending defying")
+CONTRASTS = word_set("; but while whilst whereas although though however meanwhile yet")
+COMPARISONS = word_set("from compared versus vs against")
+STATING_VERBS = word_set(
     "was were is are totalled totaled totals amounted stood reached came had has have reported "
     "posted employs"
 )

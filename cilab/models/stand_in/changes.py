@@ -9,10 +9,11 @@ from cilab.checks import movement
 from cilab.checks.clauses import move_at
 from cilab.checks.direction import direction_of
 from cilab.checks.figures import Figure, Reading, read
+from cilab.checks.movement import word_set
 from cilab.checks.proportions import proportions
 from cilab.checks.tokens import spans, token_at
 from cilab.models.stand_in.clauses import MONTHS, TIMES, has_verb
-from cilab.models.stand_in.patterns import any_of, either, pattern, word_set
+from cilab.models.stand_in.patterns import any_of, either, pattern
 
 REACH = 150  # characters before a figure in which its hedge and link are sought
 

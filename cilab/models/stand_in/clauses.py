@@ -2,7 +2,8 @@
 
 import re
 
-from cilab.models.stand_in.patterns import any_of, pattern, word_set
+from cilab.checks.movement import word_set
+from cilab.models.stand_in.patterns import any_of, pattern
 
 MONTHS = word_set(
     "january february march april may june july august september october november december "

@@ -4,8 +4,8 @@ import html
 import re
 
 from cilab.checks.markup import plain
+from cilab.checks.movement import word_set
 from cilab.checks.tokens import split_sentences
-from cilab.models.stand_in.patterns import word_set
 
 CHARACTERS_READ, SENTENCES_READ, SENTENCE_CHARACTERS = 50_000, 200, 1000
 HEADLINE_CHARACTERS = 120

@@ -21,7 +21,3 @@ def either(*alternatives: str) -> str:
 def pattern(*alternatives: str) -> re.Pattern[str]:
     """The same, compiled to ignore letter case."""
     return re.compile(either(*alternatives), re.IGNORECASE)
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
