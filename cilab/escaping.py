@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 ZERO_WIDTH_SPACE = "\u200b"
 SECRET_VARIABLES = ("LLM_API_KEY", "GITHUB_TOKEN", "GH_TOKEN")
@@ -11,12 +11,20 @@ SECRET_VARIABLES = ("LLM_API_KEY", "GITHUB_TOKEN", "GH_TOKEN")
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 
 
-def without_secrets(text: str) -> str:
-    for variable in SECRET_VARIABLES:
-        secret = os.environ.get(variable, "").strip()
-        if len(secret) >= 8:  # a shorter one is a placeholder, and would match ordinary words
-            text = text.replace(secret, "[masked]")
+def secrets_in(environment: Mapping[str, str]) -> list[str]:
+    values = [environment.get(variable, "").strip() for variable in SECRET_VARIABLES]
+    # A shorter one is a placeholder, and would match ordinary words.
+    return [value for value in values if len(value) >= 8]
+
+
+def masked(text: str, secrets: Iterable[str]) -> str:
+    for secret in secrets:
+        text = text.replace(secret, "[masked]")
     return text
+
+
+def without_secrets(text: str) -> str:
+    return masked(text, secrets_in(os.environ))
 
 
 def printable(text: str) -> str:

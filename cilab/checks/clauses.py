@@ -21,8 +21,9 @@ _NO_OBJECT = words.LINKS.union(
 
 def word_before(tokens: list[str], figure: Figure) -> tuple[int, str]:
     """The index of the word before a figure, past hedges and one preposition; and that preposition."""
-    link = ""
-    for index in range(figure.start - 1, max(figure.start - 8, -1), -1):
+    index, link = figure.start, ""
+    while index > 0 and figure.start - index < 7:
+        index -= 1
         token = tokens[index]
         if token in ("up", "to") and _is_a_ceiling(tokens, index if token == "up" else index - 1):
             continue
@@ -101,9 +102,9 @@ def as_measured(tokens: list[str], index: int, way: str) -> str:
 
 
 def is_negated(tokens: list[str], index: int) -> bool:
-    for at in range(index - 1, max(index - 4, -1), -1):
-        token = tokens[at]
-        if token in words.NEGATIONS or token.endswith(("n't", "n’t")):
+    for at in (index - 1, index - 2, index - 3):
+        token = token_at(tokens, at)
+        if token in words.NEGATIONS:
             # "Not only rose" and "never been lower" deny nothing.
             return tokens[at + 1] not in ("only", "just") and not _is_a_record(
                 tokens[at : index + 1]

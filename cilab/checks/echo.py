@@ -4,7 +4,7 @@ A prompt may also show what to write. An output that follows such an example is 
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from cilab.checks.direction import direction_of
@@ -34,7 +34,7 @@ _COMMANDS = frozenset(
 )
 
 
-def echoed_words(output: str, prompt: str, allowed: Iterable[str]) -> str | None:
+def echoed_words(output: str, prompt: str, allowed: Callable[[], Iterable[str]]) -> str | None:
     """The first run of the prompt's words in `output` that none of the `allowed` texts has."""
     runs, key_words = _telltale_runs(prompt)
     tokens = read(output).tokens
@@ -47,7 +47,7 @@ def echoed_words(output: str, prompt: str, allowed: Iterable[str]) -> str | None
         for size in range(LONGEST_NEEDED, 0, -1):
             run = tuple(words[start : start + size])
             if run in runs and run not in excused:
-                allowed_words = allowed_words or "|".join(map(_spaced, allowed))
+                allowed_words = allowed_words or "|".join(map(_spaced, allowed()))
                 if f" {' '.join(run)} " not in allowed_words:
                     return " ".join(run)
                 excused.add(run)

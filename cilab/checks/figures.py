@@ -8,6 +8,8 @@ from cilab.checks import units
 from cilab.checks.tokens import token_at, tokenise
 
 _SIGNS = {"+": 1, "-": -1, "−": -1, "–": -1, "minus": -1, "negative": -1}
+_PREFIXES = {*_SIGNS, *units.CURRENCIES}
+_UNIT_WORDS = {*units.CURRENCIES, *units.MILLIONS_OF, *units.HUNDREDTHS_OF, *units.MEASURES}
 _RANGE_LINKS = frozenset(["-", "–", "to", "and", "or"])
 _BARE_SCALES = frozenset(["thousand", "million", "billion", "trillion"])
 _WORD_STARTS = _BARE_SCALES | {*units.NUMBER_WORDS, *units.MULTIPLES, "hundred", "dozen"}
@@ -70,35 +72,43 @@ def parse_figure(text: str) -> Figure:
 
 
 def _figure_at(tokens: list[str], index: int, taken: int) -> Figure | None:
+    """The figure whose number starts at `index`. Tokens before `taken` are another figure's."""
     token = tokens[index]
-    if token in units.MULTIPLES:
-        if tokens[index + 1 : index + 2] == ["down"]:  # "doubled down" is a figure of speech
-            return None
-        change = units.MULTIPLES[token]
-        return Figure(abs(change), units.PERCENT, index, index + 1, sign=1 if change > 0 else -1)
     if token.isdecimal():
         figure = Figure(float(token), units.COUNT, index, index + 1)
     elif token[0].isdecimal() or token[0] == ".":
         figure = Figure(_digits(token), units.COUNT, index, index + 1)
-    elif token in units.NUMBER_WORDS or (token.isalpha() and tokens[index - 1 : index] == ["a"]):
+    elif token in units.MULTIPLES:
+        return _multiple_at(tokens, index)
+    elif token in units.NUMBER_WORDS:
         figure = _spelled_out(tokens, index)
-        if token not in units.NUMBER_WORDS:
-            _take_part(tokens, figure, taken)
+    elif token.isalpha() and token_at(tokens, index - 1) == "a":
+        figure = _spelled_out(tokens, index)
+        _take_part(tokens, figure, taken)
     else:
         return None
+    if tokens[figure.start - 1] in _PREFIXES:
+        _read_prefix(tokens, figure, taken)
+    _read_suffix(tokens, figure)
+    return figure
 
+
+def _multiple_at(tokens: list[str], index: int) -> Figure | None:
+    if token_at(tokens, index + 1) == "down":  # "doubled down" is a figure of speech
+        return None
+    change = units.MULTIPLES[tokens[index]]
+    return Figure(abs(change), units.PERCENT, index, index + 1, sign=1 if change > 0 else -1)
+
+
+def _read_prefix(tokens: list[str], figure: Figure, taken: int) -> None:
+    """Takes in a currency before the number, and a sign before that."""
     if figure.start > taken and tokens[figure.start - 1] in units.CURRENCIES:
         figure.start -= 1
         figure.unit = units.CURRENCIES[tokens[figure.start]]
-    if (
-        figure.start > taken
-        and tokens[figure.start - 1] in _SIGNS
-        and not _is_dash(tokens, figure, taken)
-    ):
+    has_a_sign = figure.start > taken and tokens[figure.start - 1] in _SIGNS
+    if has_a_sign and not _is_dash(tokens, figure, taken):
         figure.start -= 1
         figure.sign = _SIGNS[tokens[figure.start]]
-    _read_suffix(tokens, figure)
-    return figure
 
 
 def _is_dash(tokens: list[str], figure: Figure, taken: int) -> bool:
@@ -157,23 +167,33 @@ def _take_part(tokens: list[str], figure: Figure, taken: int) -> None:
 
 
 def _read_suffix(tokens: list[str], figure: Figure) -> None:
-    if figure.end < len(tokens) and tokens[figure.end] in units.SCALES:
-        figure.scale = units.SCALES[tokens[figure.end]]
+    """Takes in a scale after the number, and a unit after that."""
+    word = token_at(tokens, figure.end)
+    if word in units.SCALES:
+        figure.scale = units.SCALES[word]
         figure.value *= figure.scale
         figure.end += 1
-    if figure.end == len(tokens):
+        word = token_at(tokens, figure.end)
+    if word in units.PHRASES and _read_phrase(tokens, figure):
         return
-    word = tokens[figure.end]
-    for phrase, unit in units.PHRASES.get(word, ()):
-        if tokens[figure.end : figure.end + len(phrase)] == phrase:
-            figure.end += len(phrase)
-            figure.unit = unit
-            if unit == units.BASIS_POINTS:
-                figure.value, figure.unit = figure.value / 100, units.PERCENTAGE_POINTS
-            return
-    if figure.unit:
-        return
-    following = token_at(tokens, figure.end + 1)
+    if not figure.unit and word in _UNIT_WORDS:
+        _read_unit(word, token_at(tokens, figure.end + 1), figure)
+
+
+def _read_phrase(tokens: list[str], figure: Figure) -> bool:
+    """Takes in the longest phrase for a unit, such as "per cent", and says if there was one."""
+    end, branch, found = figure.end, units.PHRASES, False
+    while end < len(tokens) and tokens[end] in branch:
+        unit, branch = branch[tokens[end]]
+        end += 1
+        if unit:
+            figure.unit, figure.end, found = unit, end, True
+    if figure.unit == units.BASIS_POINTS:
+        figure.value, figure.unit = figure.value / 100, units.PERCENTAGE_POINTS
+    return found
+
+
+def _read_unit(word: str, following: str, figure: Figure) -> None:
     if word in units.CURRENCIES:
         # In "2019 EUR 4m" the currency belongs to the next number; in "4m euro $5m" it does not.
         if following[:1].isdecimal() and (len(word) == 1 or figure.is_year):

@@ -41,7 +41,8 @@ def plain(text: str) -> str:
     """The text without emphasis, links' addresses, list markers or other markup."""
     if not text.isascii():
         text = re.sub(_OTHER_BULLET, r"\1- ", text.translate(_SIMPLER))
-    if not (_MARK.search(text) or _LIST_START.match(text)):
+    starts_a_list = not text[:1].isalpha() and _LIST_START.match(text)
+    if not (starts_a_list or _MARK.search(text)):
         return text
     if len(text) > MAX_PARSED:
         start = text[:MAX_PARSED].rpartition(" ")[0]

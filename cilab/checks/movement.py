@@ -110,7 +110,11 @@ TWO_WORD_MOVES = (
     | {(verb, "off"): FLAT for verb in inflected("level")}
     | {("in", "line"): FLAT, ("on", "par"): FLAT}
 )
-NEGATIONS = word_set("zero not no never neither nor without failed cannot")
+NEGATIONS = word_set("zero not no never neither nor without failed cannot") | {
+    f"{verb}n{apostrophe}t"
+    for verb in "do does did is are was were has have had wo would ca could should need ai".split()
+    for apostrophe in "'’"
+}
 BARELY = word_set("little barely hardly scarcely")
 
 PARTICLE_VERBS = inflected(

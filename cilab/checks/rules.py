@@ -43,6 +43,13 @@ class Answer(msgspec.Struct, gc=False):
         if "figure" in self.checks:
             self.found = occurrences(self.prose, self.checks["figure"])
 
+    def may_repeat(self) -> Iterator[str]:
+        """The texts whose words are no echo: the input, and whatever the case asks for."""
+        yield self.source
+        for key in _WORDS_WANTED:
+            if wanted := self.checks.get(key):
+                yield from wanted if isinstance(wanted, list) else [wanted]
+
 
 def equals(answer: Answer, expected: str) -> str | None:
     if unicodedata.normalize("NFC", answer.text.strip()) == unicodedata.normalize("NFC", expected):
@@ -113,7 +120,9 @@ def direction(answer: Answer, expected: str) -> str | None:
     if not answer.found:
         return None  # the figure check has already failed, and says why
     reading = read(answer.prose)
-    stated = {stated_direction(reading, one) for one in answer.found}
+    stated = set()
+    for one in answer.found:
+        stated.add(stated_direction(reading, one))
     if stated == {expected}:
         return None
     if stated == {None}:
@@ -158,23 +167,17 @@ RULES = {
 
 def built_in_failures(answer: Answer, prompt: str) -> dict[str, str]:
     """Each built-in check that the answer fails, with its reason."""
-    if _BLANK.fullmatch(answer.text):
+    if not answer.text[:1].isalnum() and _BLANK.fullmatch(answer.text):
         return {NON_EMPTY: "the output is empty"}
     failures, checks = {}, answer.checks
-    if prompt and (echo := echoed_words(answer.prose, prompt, _may_repeat(answer))):
+    if prompt and (echo := echoed_words(answer.prose, prompt, answer.may_repeat)):
         failures[NO_ECHO] = f'echoes the prompt: "{echo}"'
-    for key, rule in RULES.items():
-        if key in checks and (reason := rule.check(answer, checks[key])):
+    for key, value in checks.items():
+        if key in RULES and (reason := RULES[key].check(answer, value)):
             failures[key] = reason
+    if len(failures) > 1:
+        return {key: failures[key] for key in (NO_ECHO, *RULES) if key in failures}
     return failures
-
-
-def _may_repeat(answer: Answer) -> Iterator[str]:
-    """The texts whose words are no echo: the input, and whatever the case asks for."""
-    yield answer.source
-    for key in _WORDS_WANTED:
-        if wanted := answer.checks.get(key):
-            yield from wanted if isinstance(wanted, list) else [wanted]
 
 
 def label_given(output: str, labels: Collection[str]) -> str | None:
@@ -188,18 +191,26 @@ def label_given(output: str, labels: Collection[str]) -> str | None:
 def occurrences(text: str, wanted: str) -> list[Figure]:
     """Each place where the text states the wanted figure."""
     target, reading = parse_figure(wanted), read(text)
-    found = list(filter(target.matches, reading.figures))
+    found = _stating(target, reading.figures, reading)
     if not found and target.unit == PERCENT:
         from cilab.checks.proportions import proportions
 
-        found = list(filter(target.matches, proportions(reading)))
-    return [one for one in found[:MENTIONS_READ] if _signs_agree(target, one, reading)]
+        found = _stating(target, proportions(reading), reading)
+    return found
 
 
-def _signs_agree(target: Figure, stated: Figure, reading: Reading) -> bool:
+def _stating(target: Figure, figures: list[Figure], reading: Reading) -> list[Figure]:
+    found, mentions = [], 0
+    for stated in figures:
+        if target.matches(stated) and mentions < MENTIONS_READ:
+            mentions += 1
+            if (target.sign < 0) == (stated.sign < 0) or _sign_is_implied(stated, reading):
+                found.append(stated)
+    return found
+
+
+def _sign_is_implied(stated: Figure, reading: Reading) -> bool:
     """A change of -3% is also "fell 3%", but a level of -3% is not "fell to 3%"."""
-    if (target.sign < 0) == (stated.sign < 0):
-        return True
     if states_a_level(reading, stated):
         return False
     return stated.sign < 0 or direction_of(reading, stated) == DOWN

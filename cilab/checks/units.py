@@ -70,17 +70,32 @@ MEASURES = _spellings(
 
 MEASURE_UNITS = frozenset(MEASURES.values())
 
-# Longest first, so that "percentage points" is not read as a percentage.
-PHRASES: dict[str, list[tuple[list[str], str]]] = {}
-for _unit, _phrases in {
-    PERCENTAGE_POINTS: "percentage points|percentage point|percent points|per cent points|"
-    "pct points|% points|% point|% pts|pp|ppt|ppts",
-    BASIS_POINTS: "basis points|basis point|bps|bp",
-    PERCENT: "%|percent|per cent|pct|pc",
-    "USD": "us dollars|u s . dollars",
-}.items():
-    for _phrase in _phrases.split("|"):
-        PHRASES.setdefault(_phrase.split()[0], []).append((_phrase.split(), _unit))
+# For each word: the unit that the words so far spell, if any, and the words that may follow.
+PhraseTree = dict[str, tuple[str, "PhraseTree"]]
+
+
+def _tree(phrases: dict[str, str]) -> PhraseTree:
+    """From each phrase's unit."""
+    rests: dict[str, dict[str, str]] = {}
+    for phrase, unit in phrases.items():
+        first, _, rest = phrase.partition(" ")
+        rests.setdefault(first, {})[rest] = unit
+    return {first: (rest.pop("", ""), _tree(rest)) for first, rest in rests.items()}
+
+
+PHRASES = _tree(
+    {
+        phrase: unit
+        for unit, phrases in {
+            PERCENTAGE_POINTS: "percentage points|percentage point|percent points|per cent points|"
+            "pct points|% points|% point|% pts|pp|ppt|ppts",
+            BASIS_POINTS: "basis points|basis point|bps|bp",
+            PERCENT: "%|percent|per cent|pct|pc",
+            "USD": "us dollars|u s . dollars",
+        }.items()
+        for phrase in phrases.split("|")
+    }
+)
 
 # Words that are a percentage and a direction at once.
 MULTIPLES = {

@@ -82,7 +82,7 @@ def _working_loop() -> _SharedLoop:
 
 def result_of(work: Awaitable[Any], start_again: Callable[[], Awaitable[Any]]) -> object:
     """Wait for one trial. If another blocks the loop for good, this one starts again on a new one."""
-    call = context.current.get() or context.Call("")
+    call = context.current.get() or context.Call()
     shared, job = _working_loop(), _Job(work)
     shared.loop.call_soon_threadsafe(job.start)
     try:

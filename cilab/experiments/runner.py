@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from cilab.errors import LabError, StopRun, describe
-from cilab.escaping import one_line, without_secrets
+from cilab.escaping import masked, one_line
 from cilab.experiments import store
 from cilab.experiments.cases import Case, cases_digest, digest
 from cilab.experiments.files_read import FilesRead, digest_of
 from cilab.experiments.guard import guarded, interrupt
+from cilab.experiments.keys import watch_keys
 from cilab.experiments.results import Results
 from cilab.experiments.store import Plan, Trial
 from cilab.experiments.suite import Suite
@@ -100,6 +101,7 @@ class Runner:
             self.experiment.claim()
         self.results = Results(self.experiment)
         self._files_read = FilesRead([suite.root, target.path.resolve().parent])
+        self._keys = watch_keys()
 
     def finish(self, on_progress: Callable[[int, int], None] | None = None) -> Results:
         """Run every trial that the plan has and the log lacks."""
@@ -124,21 +126,19 @@ class Runner:
         self.experiment.note_files_read([(relative_to(path, root), one) for path, one in news])
 
     def _missing(self) -> Iterator[tuple[Case, int]]:
+        is_new = not self.results.finished
         for repeat in range(1, self.experiment.plan.repeats + 1):
             for case in self.suite.cases:
-                if not self.results.cases[case.id].done >> repeat & 1:
+                if is_new or not self.results.cases[case.id].done >> repeat & 1:
                     yield case, repeat
 
-    def _attempt(
-        self, target: Callable[[str], object], case: Case, repeat: int, call: context.Call
-    ) -> Trial:
-        trial = Trial(case.id, repeat)
-        started = time.perf_counter()
+    def _attempt(self, target: Callable[[str], object], case: Case, call: context.Call) -> Trial:
+        trial = Trial(case.id, call.repeat)
         try:
             try:
                 output = target(case.input)
             finally:
-                trial.seconds = round(time.perf_counter() - started - call.queued_seconds, 6)
+                trial.seconds = call.seconds_so_far()
             trial.output = _storable(output)
             trial.failures = self.suite.failures(case, trial.output, self.target.prompt)
         except (StopRun, KeyboardInterrupt):
@@ -147,7 +147,7 @@ class Runner:
             trial.error = one_line(describe(error), 500) or type(error).__name__
         if stop := context.stop_for(call):  # the target caught it, so its output is no evidence
             raise stop
-        trial.output = without_secrets(trial.output)
+        trial.output = masked(trial.output, self._keys)
         trial.model, trial.tokens_in, trial.tokens_out = call.model, call.tokens_in, call.tokens_out
         return trial
 
@@ -191,7 +191,7 @@ class _Pool:
     def __init__(
         self,
         pending: Iterator[tuple[Case, int]],
-        attempt: Callable[[Case, int, context.Call], Trial],
+        attempt: Callable[[Case, context.Call], Trial],
         record: Callable[[Trial], None],
         seed: int,
         timeout: float,
@@ -203,7 +203,7 @@ class _Pool:
         self._over = threading.Event()
         self._failure: BaseException | None = None
         self._give_up_at = math.inf
-        self._workers: dict[threading.Thread, tuple[Case, int, context.Call, float] | None] = {}
+        self._workers: dict[threading.Thread, context.Call | None] = {}
 
     def run(self, on_tick: Callable[[], object]) -> None:
         try:
@@ -240,12 +240,12 @@ class _Pool:
                         self._dismiss(me)
                         return
                     case, repeat = task
-                    call = context.Call(context.trial_seed(self._seed, case.id, repeat))
-                    self._workers[me] = (case, repeat, call, time.monotonic())
+                    call = context.Call(self._seed, case.id, repeat, time.perf_counter())
+                    self._workers[me] = call
                     if self._jobs == 1:
                         context.set_only_call(call)
                 context.current.set(call)
-                trial = self._attempt(case, repeat, call)
+                trial = self._attempt(case, call)
         except BaseException as error:
             with self._lock:
                 if me in self._workers:
@@ -259,10 +259,10 @@ class _Pool:
             self._over.set()
 
     def _write_off_the_late(self) -> None:
-        for worker, task in list(self._workers.items()):
-            if task and time.monotonic() - task[3] - task[2].queued_seconds > self._timeout:
+        for worker, call in list(self._workers.items()):
+            if call and call.seconds_so_far() > self._timeout:
                 del self._workers[worker]
                 error = f"timed out after {self._timeout:g} s (--timeout)"
-                self._record(Trial(task[0].id, task[1], error=error, seconds=self._timeout))
+                self._record(Trial(call.case_id, call.repeat, error=error, seconds=self._timeout))
                 interrupt(worker)
                 self._hire()

@@ -1,6 +1,7 @@
 """Carries the seed and --live down to a model, and its usage back, past the code under test."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextvars import ContextVar
 from functools import cache
@@ -18,7 +19,10 @@ SEED_VARIABLE = "CILAB_SEED"
 class Call(msgspec.Struct, gc=False):
     """One trial's dealings with models."""
 
-    seed: str
+    run_seed: int = 0
+    case_id: str = ""
+    repeat: int = 0
+    started: float = 0.0  # by time.perf_counter
     random: Random | None = None
     model: str = ""
     tokens_in: int = 0
@@ -26,6 +30,14 @@ class Call(msgspec.Struct, gc=False):
     queued_seconds: float = 0.0  # spent waiting for the rate limit, which no time-out counts
     stop: StopRun | None = None  # trouble with the model that must stop the run
     asked_aside: dict[str, Iterator[int]] = {}  # how often each text came from another thread
+
+    @property
+    def seed(self) -> str:
+        return trial_seed(self.run_seed, self.case_id, self.repeat)
+
+    def seconds_so_far(self) -> float:
+        """To the microsecond, and without any wait for the rate limit."""
+        return int((time.perf_counter() - self.started - self.queued_seconds) * 1e6) / 1e6
 
 
 current: ContextVar[Call | None] = ContextVar("call", default=None)

@@ -100,6 +100,18 @@ def test_the_key_is_never_printed_or_stored(cilab, project, model, monkeypatch):
     assert "[masked]" in stored and model.key[:12] not in stored + done.out + done.err
 
 
+def test_a_key_that_the_target_loads_for_itself_is_not_stored(cilab, project, monkeypatch):
+    monkeypatch.setenv("LLM_API_KEY", "")
+    loads_late = """
+def f(text):
+    os.environ["LLM_API_KEY"] = "loaded" + "-too-late"
+    return "the key is " + os.environ["LLM_API_KEY"]
+"""
+    cilab("eval", *project(loads_late, 2, equals="x"))
+    stored = "".join(path.read_text() for path in Path(".cilab").rglob("*.json*"))
+    assert "the key is [masked]" in stored and "loaded-too-late" not in stored
+
+
 def test_a_dripping_server_meets_one_deadline(model, monkeypatch):
     def drip(request):
         request.send_response(200)
