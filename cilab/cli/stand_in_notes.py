@@ -31,12 +31,13 @@ def explain_stand_in(**runs: Results) -> None:
 
 
 def _unread_cases(results: Results) -> list[str]:
-    from cilab.models.stand_in import misreading
+    from cilab.models.stand_in import CHECKS_ON_READING, misreading
 
     never_passed = (
         case
         for case in results.experiment.cases
-        if results.cases[case.id].failed and not results.cases[case.id].passed
+        if not results.cases[case.id].passed
+        and not CHECKS_ON_READING.isdisjoint(results.cases[case.id].problems or ())
     )
     lines = (
         f"  {one_line(case.id)}: {reason}"

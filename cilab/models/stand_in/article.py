@@ -5,7 +5,9 @@ is kept in the article's own words, which is how a summary stays grammatical wit
 """
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
+from typing import TypeVar
 
 import msgspec
 
@@ -17,6 +19,9 @@ from cilab.models.stand_in.cleaning import plain_sentences
 from cilab.models.stand_in.patterns import any_of, pattern
 
 SENTENCES_FOR_A_CAUSE = 3  # after the one that reports the change
+SHORT_ARTICLE = 5000  # characters
+
+Found = TypeVar("Found")
 
 # The verbs of a plain statement, which "rose", "fell" or "held steady" can replace.
 _MOVED = any_of(
@@ -103,7 +108,13 @@ class Story(msgspec.Struct, frozen=True):
     word: str = ""  # the word of that clause which gives the direction
 
 
-@lru_cache(maxsize=256)
+def _remembered(read: Callable[[str], Found]) -> Callable[[str], Found]:
+    """Each repeat of a suite brings every article back. Few long ones are kept, to spare memory."""
+    short, long = lru_cache(maxsize=10_000)(read), lru_cache(maxsize=256)(read)
+    return lambda article: short(article) if len(article) <= SHORT_ARTICLE else long(article)
+
+
+@_remembered
 def read_story(article: str) -> Story | None:
     """The first change that the article reports with a figure, or None if it finds none.
 
@@ -120,7 +131,7 @@ def read_story(article: str) -> Story | None:
     return second_best
 
 
-@lru_cache(maxsize=256)
+@_remembered
 def read_lead(article: str) -> tuple[str, ...]:
     """The opening sentence, then its first clause if that can stand alone."""
     body, headlines = plain_sentences(article)

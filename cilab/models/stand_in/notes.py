@@ -7,7 +7,7 @@ from cilab.models.stand_in.instructions import read_instructions
 from cilab.models.stand_in.summariser import faultless_summary
 
 NO_STORY = "The stand-in found no change with a figure here, so it only retells the opening."
-CHECKS_ON_READING = ("figure", "direction", "mentions")
+CHECKS_ON_READING = frozenset(["figure", "direction", "mentions"])
 
 
 def understood(prompt: str) -> str:
