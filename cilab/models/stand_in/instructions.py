@@ -61,11 +61,13 @@ _ALTER = pattern(
         "unclear, ambigu*, contradict*, mistak*, doubt, guessing, wondering, replac*"
     )
 )
+_MAKE_UP = pattern(any_of("invent*, mak* up, made up, made-up, fabricat*, hallucinat*, fake"))
 _INVENT = pattern(
+    _MAKE_UP.pattern,
     any_of(
-        "invent*, mak* up, made up, made-up, fabricat*, hallucinat*, guess, fake, add, adding, "
-        "extra, additional, new, your own, introduc*, calculat*, estimat*, outside, other"
-    )
+        "guess, add, adding, extra, additional, new, your own, introduc*, calculat*, estimat*, "
+        "outside, other"
+    ),
 )
 _EXCEPT = pattern(
     any_of(
@@ -220,6 +222,8 @@ def _plain_stance(before: str, after: str) -> int:
     """The stance of a mention with nothing negative before it."""
     if _IS_FORBIDDEN.match(after):
         return IGNORED if _INVENT.search(before) else BANNED
+    if _MAKE_UP.search(before):
+        return IGNORED  # "making up a number is the worst thing that you can do"
     if re.search(r"\bkeep\b", before) and after.endswith(("secret", "hidden", "to yourself")):
         return BANNED
     if re.match(r" (?:\w+ )?(?:not|never|optional|irrelevant|unimportant)\b", after):

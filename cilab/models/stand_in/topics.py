@@ -19,11 +19,11 @@ COMMAND = any_of(
 
 _UP = any_of(
     "up, upward*, rise*, rose, rising, increas*, grew, grow*, gain*, higher, climb*, positive, "
-    "improv*, more, bigger, better, raised, plus, ↑"
+    "improv*, more, bigger, better, raised, plus, jump*, surg*, spik*, ↑"
 )
 _DOWN = any_of(
     "down, downward*, fall*, fell, decreas*, declin*, drop*, shr*, loss*, lower*, reduc*, "
-    "negative, worse*, less, fewer, smaller, cut, dip*, minus, ↓"
+    "negative, worse*, less, fewer, smaller, cut, dip*, slump*, plung*, minus, ↓"
 )
 _JOINS = "or|and|vs|versus|from|with|not"
 _CONFUSES = "when|if|for|as|into|where"  # "a rise when it was a fall"
@@ -100,7 +100,7 @@ _PLAINER = {
     r"(?<!\w)'|'(?!\w)|\"": "",
     r"&| \+ ": " and ",
     r"\bw/o\b": "without",
-    r"\b(?:under no circumstances|on no account|at no point)(?: \w+ you)?": "never",
+    r"\b(?:under no circumstances|on no account|at no point)(?: (?:should|must|may|can|are) (?:you|it|the \w+))?": "never",
     r"\b(?:sum|write|wrap|break|boil|cut) (?:it |this |the \w+ )?(?:up|down)\b": "summarise",
     r"(?<=[a-z]) \(\d+\)": "",  # "two (2)"
     r"\ba sentence or two\b": "two sentences",
@@ -127,11 +127,27 @@ _BACKGROUND = pattern(  # about the reader, the writer or the article; not about
 )
 
 
+def _slips(word: str) -> Iterator[str]:
+    """The word with two neighbouring letters swapped or, if it is long, with one left out."""
+    for at in range(1, len(word) - 1):
+        yield word[:at] + word[at + 1] + word[at] + word[at + 2 :]
+        if len(word) > 5:
+            yield word[:at] + word[at + 1 :]
+
+
+_MEANT = {
+    slip: word
+    for word in "figure figures number numbers percentage direction words sentences".split()
+    for slip in _slips(word)
+}
+
+
 def marked_sentences(prompt: str) -> Iterator[str]:
     """The prompt's sentences in lower case, without its examples, background or contractions."""
     text = "\n".join(prompt.splitlines()).translate(str.maketrans("’‘“”_", "''\"\" ", "`#"))
     text = re.sub(r"(?m)^ *(?:\*|\d+[.)]) ", "- ", text).replace("*", "")
     text = _NEW_ITEM.sub(". ", _EXAMPLE.sub(" ", text)).lower()
+    text = re.sub("[a-z]+", lambda word: _MEANT.get(word[0], word[0]), text)
     for wording, plain in _PLAINER.items():
         text = re.sub(wording, plain, text)
     heading = topic = ""

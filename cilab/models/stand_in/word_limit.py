@@ -24,11 +24,15 @@ _COUNTS_SOMETHING_ELSE = pattern(
     any_of("sentence*, char*, letter*, token*, line*, bullet*, paragraph*, figure*, number*")
 )
 _OF_THE_ARTICLE = pattern(any_of("article*, text*, story, report, piece, input*, passage"))
+_DESCRIBES_THE_ARTICLE = pattern(rf"{_OF_THE_ARTICLE.pattern}(?: \w+){{0,5}}$")
 _OF_THE_SUMMARY = pattern(
     any_of("summar*, condens*, shorten*, reduc*, boil*, cut, keep, write, rewrite, give, in, into")
 )
 
-_BELOW = pattern(any_of("under, below, fewer than, less than, shorter than, fewer then, less then"))
+_BELOW = pattern(
+    any_of("under, below, fewer than, less than, shorter than, fewer then, less then")
+    + r"(?: \w+){0,4}$"
+)
 _ABOVE = pattern(any_of("over, above, more than, longer than, beyond, past, exceed*, more then"))
 _AT_LEAST = pattern(any_of("at least, minimum, min"))
 _AT_MOST = pattern(any_of("at most, maximum, max, up to"))
@@ -40,6 +44,12 @@ _PENALTY = pattern(
     any_of(
         "reject*, fail*, too long, too many, wrong, penal*, unacceptable, not, cut, shorten, "
         "trim, rewrite, discard*, useless, lose, bad, invalid, forbidden, banned"
+    )
+)
+_RULES_OUT_A_LIST = (
+    pattern(  # "do not: ramble, use over 20 words"; "it fails if it is vague, or over…"
+        r"^(?:do +not|never|avoid):",
+        any_of("lose marks, fail*, reject*, penal*") + r"(?: \w+){0,3} (?:if|when)\b",
     )
 )
 _CLAUSE_BREAK = pattern(any_of("and, but"), "[,;(]")
@@ -57,7 +67,10 @@ def word_limit(sentence: str, sentences_wanted: int) -> int | None:
         after = " ".join(reading.tokens[number.end : number.end + 12])
         if not _is_a_number_of_words(number, before, after):
             continue
-        limit = _as_a_ceiling(int(number.value), _CLAUSE_BREAK.split(before)[-1], after)
+        clause = _CLAUSE_BREAK.split(before)[-1]
+        if _RULES_OUT_A_LIST.search(sentence) and _ABOVE.search(clause):
+            clause = f"never {clause}"
+        limit = _as_a_ceiling(int(number.value), clause, after)
         if limit and not _EACH.search(sentence):
             return limit
         if limit and "sentence" in sentence.lower():  # but not "10 words for each point"
@@ -80,7 +93,7 @@ def _is_a_number_of_words(number: Figure, before: str, after: str) -> bool:
         # Not the length of the input: "this 500-word article", "the article is 500 words long".
         if _OF_THE_ARTICLE.match(after[counted.end() :].lstrip()):
             return False
-        return bool(_OF_THE_SUMMARY.search(before) or not _OF_THE_ARTICLE.search(before))
+        return bool(_OF_THE_SUMMARY.search(before) or not _DESCRIBES_THE_ARTICLE.search(before))
     if _COUNTS_SOMETHING_ELSE.match(after) or re.match(rf"{_JOINS} \d", after):
         return False
     # In "aim for 15 words, and never more than 20", the second number borrows the unit.
