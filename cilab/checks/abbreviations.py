@@ -3,7 +3,7 @@
 # Something always follows these.
 LEADING = frozenset(
     "mr mrs ms dr prof rev hon gov sen rep gen lt col maj sgt capt cpl cmdr supt insp det mt "
-    "messrs vs cf approx incl excl avg e.g i.e".split()
+    "messrs vs cf approx incl excl avg prev e.g i.e".split()
 )
 # These are abbreviations before a number, as in "No. 10", and may be words elsewhere.
 BEFORE_A_NUMBER = frozenset(

@@ -4,13 +4,16 @@ from cilab.checks import movement as words
 from cilab.checks.figures import Figure
 from cilab.checks.movement import DOWN, FLAT, MOVES, UP
 from cilab.checks.tokens import ends_sentence, token_at
-from cilab.checks.units import NUMBER_WORDS
+from cilab.checks.units import CURRENCIES, NUMBER_WORDS
 
 REACH = 40  # tokens; every search stops here, which keeps a long output linear
 DENIED = "denied"  # "did not rise" rules one direction out without giving another
 
 # The words of which move_at may have something to say.
 TELLING = MOVES.keys() | words.CHANGE | {"line", "par", "level", "high", "low", "back", "off"}
+_CHOSE = words.inflected("decide opt vote")
+_CONCEDING = words.word_set("while whilst although though whereas")
+_OUTWEIGHING = words.word_set("offsetting covering outweighing")
 _NO_OBJECT = words.LINKS.union(
     words.HEDGES - {"the", "a", "an"},
     words.CAUSE_MARKERS,
@@ -70,8 +73,9 @@ def _phrase_ending_at(tokens: list[str], index: int) -> str | None:
 def _means_something_else(tokens: list[str], index: int) -> bool:
     token, after = tokens[index], token_at(tokens, index + 1)
     if token in ("up", "down"):  # "made up", "up to 12%"
-        is_idiom = token_at(tokens, index - 1) in words.NOT_A_PARTICLE_AFTER
-        return is_idiom or _is_a_ceiling(tokens, index)
+        return is_an_idiom(tokens, index) or _is_a_ceiling(tokens, index)
+    if token in words.RAISING:  # "raised £300" counts what was got
+        return _is_before_money(tokens, index) and token_at(tokens, index - 1) not in ("was", "a")
     if token == "same":  # "the same period", "same-store sales"
         return after not in ("as", "at", "level", ".", ",", ")", "\n", "")
     if token == "constant" and after.startswith(("currenc", "exchange", "price")):
@@ -79,6 +83,17 @@ def _means_something_else(tokens: list[str], index: int) -> bool:
     if MOVES[token] == FLAT:  # "steady growth"
         return after in MOVES
     return after == "short"  # "fell short"
+
+
+def is_an_idiom(tokens: list[str], index: int) -> bool:
+    """As in "signed up" and "shut down"."""
+    is_a_particle = tokens[index] in ("up", "down")
+    return is_a_particle and token_at(tokens, index - 1) in words.NOT_A_PARTICLE_AFTER
+
+
+def _is_before_money(tokens: list[str], index: int) -> bool:
+    following = (token for token in tokens[index + 1 : index + 5] if token not in words.HEDGES)
+    return next(following, "") in CURRENCIES
 
 
 def _denies_both_ways(tokens: list[str], index: int) -> bool:
@@ -109,6 +124,8 @@ def is_negated(tokens: list[str], index: int) -> bool:
             return tokens[at + 1] not in ("only", "just") and not _is_a_record(
                 tokens[at : index + 1]
             )
+        if token in words.REFUSALS or (token == "against" and token_at(tokens, at - 1) in _CHOSE):
+            return True
         if not token.isalpha() or token in words.CONTRASTS or token == "and":
             break
     return False
@@ -128,6 +145,8 @@ def gives_a_cause(tokens: list[str], index: int) -> bool:
     if tokens[at] in ("by", "to", "of") and at > 0:
         is_passive = tokens[at] == "by" and tokens[at - 1].endswith(("ed", "hit", "hurt"))
         return is_passive or tokens[at - 1] in words.CAUSE_MARKERS
+    if tokens[at] == "helped":  # "helped shrink it to $5m" is the change itself
+        return False
     return tokens[at] in words.CAUSE_MARKERS and tokens[index] in MOVES
 
 
@@ -142,12 +161,20 @@ def is_background(tokens: list[str], index: int) -> bool:
     return False
 
 
+def is_conceded(tokens: list[str], index: int) -> bool:
+    """Whether the word is in an opening such as "Although costs rose and sales fell,"."""
+    start = sentence_at(tokens, index).start
+    return tokens[start] in _CONCEDING and "," not in tokens[start:index]
+
+
 def starts_a_consequence(tokens: list[str], index: int) -> bool:
     """Whether the sentence turns here to an aim or an effect: "to boost sales", ", lifting hopes"."""
     token, before = tokens[index], token_at(tokens, index - 1)
     if token in MOVES:
-        is_a_verb_form = before == "to" or (before == "," and token.endswith("ing"))
+        is_a_verb_form = before == "to" or (before in (",", "and") and token.endswith("ing"))
         return is_a_verb_form and _has_an_object(tokens, index)
+    if token in _OUTWEIGHING:
+        return True
     return before == "," and token in ("signalling", "signaling", "prompting", "sparking", "ending")
 
 
@@ -171,3 +198,17 @@ def ends_clause(tokens: list[str], index: int) -> bool:
     if token == "\n":  # a wrapped line goes on; a list item or a paragraph does not
         return token_at(tokens, index + 1) in ("\n", "-")
     return token == "and" or token in words.CONTRASTS or ends_sentence(tokens, index)
+
+
+def sentence_at(tokens: list[str], index: int) -> range:
+    """The tokens of the sentence or line round `index`, without its stop."""
+    start = stop = index
+    while start > max(index - REACH, 0) and not ends_line_or_sentence(tokens, start - 1):
+        start -= 1
+    while stop < min(index + REACH, len(tokens)) and not ends_line_or_sentence(tokens, stop):
+        stop += 1
+    return range(start, stop)
+
+
+def ends_line_or_sentence(tokens: list[str], index: int) -> bool:
+    return tokens[index] == "\n" or ends_sentence(tokens, index)

@@ -6,6 +6,7 @@ outwards.
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import pairwise
 
 from cilab.checks import movement as words
 from cilab.checks import units
@@ -17,7 +18,9 @@ from cilab.checks.clauses import (
     describes_the_subject,
     ends_clause,
     gives_a_cause,
+    is_an_idiom,
     is_background,
+    is_conceded,
     is_negated,
     move_at,
     starts_a_consequence,
@@ -56,8 +59,11 @@ def _just_before(reading: Reading, figure: Figure) -> str | None:
         return None
     if tokens[index] in words.JUDGEMENTS and link in ("to", "from"):
         return _old_against_new(reading, figure) or move_at(tokens, index)
-    if link == "at" and move_at(tokens, index) != FLAT and _later_in_clause(reading, figure):
-        return None
+    # "Lost £5m to scams, up from £4m" counts a loss that grew.
+    is_a_sum_lost = tokens[index] == "lost" and not link and figure.unit != units.PERCENT
+    if (link == "at" and move_at(tokens, index) != FLAT) or is_a_sum_lost:
+        if _later_in_clause(reading, figure):
+            return None
     return move_at(tokens, _verb_over(tokens, index) if link == "to" else index)
 
 
@@ -78,7 +84,7 @@ def _just_after(reading: Reading, figure: Figure) -> str | None:
     for index in range(figure.end, min(figure.end + 6, len(tokens))):
         token, adjacent = tokens[index], index == figure.end
         if token in words.NOUNS_AND_COMPARATIVES:
-            if token == "loss" and figure.unit != units.PERCENT:
+            if is_an_idiom(tokens, index) or (token == "loss" and figure.unit != units.PERCENT):
                 return None
             if adjacent or token not in words.ONLY_AFTER_A_FIGURE:
                 denied = is_negated(tokens, word_before(tokens, figure)[0] + 1)
@@ -120,21 +126,48 @@ def _later_in_clause(reading: Reading, figure: Figure) -> str | None:
     tokens = reading.tokens
     for index in range(figure.end, min(figure.end + REACH, len(tokens))):
         token = tokens[index]
-        if starts_a_consequence(tokens, index):
+        if starts_a_consequence(tokens, index) or token in ("highest", "lowest", "fewest"):
             return None
         if token in TELLING:
-            opens_phrase = tokens[index - 1] in (",", "(") and not token.endswith("ing")
+            opens_phrase = tokens[index - 1] in (",", "(", "—") and not token.endswith("ing")
             found = move_at(tokens, index)
-            if found and not gives_a_cause(tokens, index):
+            if found and not (
+                gives_a_cause(tokens, index) or _is_in_an_aside(tokens, index, figure)
+            ):
                 # "Sales fell, reaching $5m and lifting hopes" is about the fall.
                 is_settled = _earlier_move(tokens, figure) is not None or _staying(reading, figure)
                 return found if opens_phrase or not is_settled else None
+        elif token == "with" and _brings_in_another_subject(tokens, index):
+            return None
         elif token in words.COMPARISONS and _old_against_new(reading, figure):
             return None
         elif ends_clause(tokens, index) or token in ("as", "because", "after", "despite"):
-            if token != "and" or not _same_subject(tokens, index):
+            if token != "and" or not (
+                _same_subject(tokens, index) or _joins_nouns(tokens, index, figure)
+            ):
                 return None
     return None
+
+
+def _is_in_an_aside(tokens: list[str], index: int, figure: Figure) -> bool:
+    """Whether a later word is in a cause of its own: "3m players, following a free expansion"."""
+    if tokens[index - 1] == "%":  # "640 remain, following a 30% decline"
+        return False
+    return is_background(tokens, index) and not is_background(tokens, figure.start)
+
+
+def _brings_in_another_subject(tokens: list[str], index: int) -> bool:
+    """Tells ", with shop sales up 4%" from ", with growth of 4%"."""
+    following = token_at(tokens, index + 1)
+    is_a_change = following in MOVES or following in ("a", "an") or following.isdecimal()
+    return tokens[index - 1] == "," and not is_a_change
+
+
+def _joins_nouns(tokens: list[str], index: int, figure: Figure) -> bool:
+    """Whether the "and" at `index` is that of "1,850 dogs and cats"."""
+    are_plurals = tokens[index - 1].endswith("s") and token_at(tokens, index + 1).endswith("s")
+    has_its_own_verb = token_at(tokens, index + 2) in MOVES
+    return index == figure.end + 1 and are_plurals and not has_its_own_verb
 
 
 def _old_against_new(reading: Reading, figure: Figure) -> str | None:
@@ -232,10 +265,10 @@ def _earlier_move(tokens: list[str], figure: Figure) -> int | None:
         if token in TELLING:
             if move_at(tokens, index) and not _is_about_something_else(tokens, index, figure):
                 return index
-        elif (
-            token in words.SAVING
-        ):  # in "boosted output and saved £5m", the boost is not the figure's
-            return None
+        elif token in words.SAVING:
+            return None  # in "boosted output and saved £5m", the boost is not the figure's
+        elif token in words.GOING and token_at(tokens, index + 1) == "from":
+            return None  # in "went from $6 to $7", only the numbers tell
         elif token == "and":
             # "Sales rose 5% and profit 8%" shares its verb; "and profit was 8%" has its own.
             rest = tokens[index : figure.start]
@@ -253,11 +286,19 @@ def _is_about_something_else(tokens: list[str], index: int, figure: Figure) -> b
         return len(between) > 2
     if gives_a_cause(tokens, index) or ("," in between and is_background(tokens, index)):
         return True
+    if is_conceded(tokens, index) and _starts_a_new_subject(between):
+        return True
     if describes_the_subject(tokens, index):  # but "Higher sales of $5m" are the figure's own
         is_set_off = token_at(tokens, figure.start - 1) in ("(", ":")
         is_the_figures_own = is_set_off or word_before(tokens, figure)[1] == "of"
         return not is_the_figures_own and words.STATING_VERBS.isdisjoint(between)
     return False
+
+
+def _starts_a_new_subject(between: list[str]) -> bool:
+    """Tells "…, output was off" from "…, to" and "…, reaching"."""
+    following = [word for comma, word in pairwise(between) if comma == ","]
+    return any(word not in words.LINKS and not word.endswith("ing") for word in following)
 
 
 def _same_subject(tokens: list[str], index: int) -> bool:

@@ -10,6 +10,7 @@ from cilab.checks.tokens import token_at, tokenise
 _SIGNS = {"+": 1, "-": -1, "−": -1, "–": -1, "minus": -1, "negative": -1}
 _PREFIXES = {*_SIGNS, *units.CURRENCIES}
 _UNIT_WORDS = {*units.CURRENCIES, *units.MILLIONS_OF, *units.HUNDREDTHS_OF, *units.MEASURES}
+_PERIOD_ON_PERIOD = {(period, link) for period in ("year", "month") for link in ("on", "over")}
 _RANGE_LINKS = frozenset(["-", "–", "to", "and", "or"])
 _BARE_SCALES = frozenset(["thousand", "million", "billion", "trillion"])
 _WORD_STARTS = _BARE_SCALES | {*units.NUMBER_WORDS, *units.MULTIPLES, "hundred", "dozen"}
@@ -27,6 +28,7 @@ class Figure(msgspec.Struct, gc=False):
     end: int
     scale: int = 1
     sign: int = 0
+    is_all_digits: bool = False  # "1900" may be a year, but "1,900" is not
 
     def matches(self, other: "Figure") -> bool:
         """Whether `other` states this figure."""
@@ -40,7 +42,8 @@ class Figure(msgspec.Struct, gc=False):
 
     @property
     def is_year(self) -> bool:
-        return self.unit == units.COUNT and self.scale == 1 and 1900 <= self.value <= 2100
+        is_bare = self.is_all_digits and self.unit == units.COUNT and self.scale == 1
+        return is_bare and 1900 <= self.value <= 2100
 
 
 class Reading(msgspec.Struct, gc=False):
@@ -71,11 +74,20 @@ def parse_figure(text: str) -> Figure:
     return figures[0]
 
 
+def as_metres(reading: Reading, figure: Figure) -> Figure | None:
+    """The other sense of a figure such as "38 m", which is first read as millions."""
+    if figure.unit or reading.tokens[figure.end - 1] != "m":
+        return None
+    return msgspec.structs.replace(
+        figure, value=figure.value / figure.scale, unit="metres", scale=1
+    )
+
+
 def _figure_at(tokens: list[str], index: int, taken: int) -> Figure | None:
     """The figure whose number starts at `index`. Tokens before `taken` are another figure's."""
     token = tokens[index]
     if token.isdecimal():
-        figure = Figure(float(token), units.COUNT, index, index + 1)
+        figure = Figure(float(token), units.COUNT, index, index + 1, is_all_digits=True)
     elif token[0].isdecimal() or token[0] == ".":
         figure = Figure(_digits(token), units.COUNT, index, index + 1)
     elif token in units.MULTIPLES:
@@ -205,7 +217,7 @@ def _read_unit(word: str, following: str, figure: Figure) -> None:
         figure.value, figure.unit = figure.value * 1e6, units.MILLIONS_OF[word]
     elif word in units.HUNDREDTHS_OF and (word, following) != ("p", "m"):  # 3 p.m.
         figure.value, figure.unit = figure.value / 100, units.HUNDREDTHS_OF[word]
-    elif word in units.MEASURES:
+    elif word in units.MEASURES and (word, following) not in _PERIOD_ON_PERIOD:
         figure.unit = units.MEASURES[word]
     else:
         return

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from cilab.checks import movement, units
-from cilab.checks.figures import Figure, Reading, read
+from cilab.checks.figures import Figure, Reading, as_metres, read
 from cilab.checks.proportions import proportions
 from cilab.checks.tokens import ends_sentence, token_at
 from cilab.checks.units import COUNT, PERCENT, PERCENTAGE_POINTS
@@ -127,8 +127,8 @@ def _other_readings(reading: Reading) -> Iterator[Amount]:
     tokens = reading.tokens
     for figure in reading.figures:
         after = token_at(tokens, figure.end)
-        if tokens[figure.end - 1] == "m" and not figure.unit:
-            yield figure.value / figure.scale, "metres"
+        if length := as_metres(reading, figure):
+            yield length.value, length.unit
         elif after in ("lb", "lbs"):  # a summary's "pounds" are read as money
             yield figure.value, "GBP"
         elif after in ("am", "pm"):  # the 3 and the 30 of "3.30pm"

@@ -13,28 +13,34 @@ from cilab.checks.clauses import (
     TELLING,
     describes_the_subject,
     ends_clause,
+    ends_line_or_sentence,
     gives_a_cause,
     is_background,
     is_negated,
     move_at,
+    sentence_at,
     word_before,
 )
-from cilab.checks.direction import compare, neighbours
+from cilab.checks.dated import NOW, THEN, by_their_labels, then_and_now
+from cilab.checks.direction import states_a_level
 from cilab.checks.figures import Figure, Reading
 from cilab.checks.movement import DOWN, FLAT, UP
-from cilab.checks.tokens import ends_sentence, token_at
+from cilab.checks.tokens import token_at
+from cilab.checks.units import PERCENT
 
 _VERBS = words.by_direction(
-    words.inflected("outpace outstrip exceed surpass top mount bounce cross") | {"beat"},
-    words.inflected("avoid destroy knock trail miss lag prevent remove scrap eat wipe")
-    | words.SAVING
+    words.inflected("outpace outstrip exceed surpass top mount bounce cross hire recruit pop")
+    | words.inflected("extend stretch")
+    | {"beat"},
+    words.inflected("avoid destroy knock trail miss lag prevent remove scrap eat wipe chop strip")
+    | words.inflected("vanish disappear")
     | words.word_set("ate off"),
 )
 _AFTER_A_FIGURE = words.by_direction(
     words.word_set("new extra additional faster heavier more onto"),
     words.word_set(
         "off saving savings saved hit bite blow dent shortfall layoffs redundancies losses "
-        "less discount red go crash collapse sell"
+        "less discount red go crash collapse sell short"
     ),
 )
 _EXTREMES = words.by_direction(
@@ -46,21 +52,25 @@ _COMPARATIVES = words.by_direction(
     words.word_set("less smaller shorter weaker below behind narrower"),
 )
 _UNCHANGED = (
-    words.inflected("keep maintain retain stay match pause continue")
+    words.inflected("keep maintain retain stay match pause continue preserve")
     | words.word_set("kept held still equal untouched frozen")
 ) - {"continuing", "match"}
-_THEN = words.word_set(
-    "previously earlier ago last before prior previous formerly instead originally"
-)
-_NOW = words.word_set("now today currently")
+_AS_BEFORE = (
+    "matching, equalled, equaled, equalling, mirrored, mirroring, in a row, year running, straight, "
+    "consecutive, just as, exactly as, in both, went nowhere, going anywhere, treading water, "
+    "once again, was again, is again, again be"
+).split(", ")
+_CLOSING = words.inflected("close shut shutter")
+_DECIDING = words.inflected("decide opt vote refuse") | words.REFUSALS | {"chose", "won't"}
+_SIGNS = {"+": UP, "-": DOWN, "−": DOWN, "–": DOWN, "minus": DOWN, "negative": DOWN}
 
 # A sentence with one of these speaks of the number itself, and leaves its story to another.
-_NAMES_FOR_A_NUMBER = words.word_set("number figure figures statistic stat size amount")
+_NAMES_FOR_A_NUMBER = words.word_set("number figure figures statistic stat size amount much")
 _NO_SUBJECT = words.word_set(
     "with from in year month quarter which it that's they been will said also firm company average "
     "stands sits stood reached key main was were is are has have had"
-).union(words.HEDGES, words.DETERMINERS, words.LINKS, _THEN, _NOW)
-_DIRECTION_LABELS = words.word_set("direction trend movement change way moved")
+).union(words.HEDGES, words.DETERMINERS, words.LINKS, THEN, NOW)
+_DIRECTION_LABELS = words.word_set("direction trend movement change way moved decision outcome")
 
 
 def implied_direction(reading: Reading, figure: Figure) -> str | None:
@@ -72,7 +82,7 @@ def implied_direction(reading: Reading, figure: Figure) -> str | None:
 
 
 def _word_beside(reading: Reading, figure: Figure) -> str | None:
-    """As in "took a 22% hit", "$5m in savings" and "saved the town $5m"."""
+    """As in "took a 22% hit", "$5m in savings" and "knocked $5m off"."""
     tokens = reading.tokens
     after = range(figure.end, min(figure.end + 4, len(tokens)))
     before = range(figure.start - 1, max(figure.start - 6, -1), -1)
@@ -96,40 +106,67 @@ def _word_beside(reading: Reading, figure: Figure) -> str | None:
     return None
 
 
-def _then_and_now(reading: Reading, figure: Figure) -> str | None:
-    """As in "5.2% (previously 5%)" and "it was 5% in May, and is now 5.2%"."""
-    tokens, sentence = reading.tokens, _sentence_at(reading.tokens, figure.start)
-    for first, second in neighbours(reading, figure):
-        if first.start not in sentence or second.start not in sentence:
-            continue
-        between = tokens[first.end : second.start]
-        if not _NOW.isdisjoint(between[-4:]):
-            return compare(old=first, new=second)
-        if not _THEN.isdisjoint(between[-4:] + tokens[second.end : second.end + 3]):
-            return compare(old=second, new=first)
-        other = second if figure is first else first
-        if 0 < _year_of(tokens, other) < _year_of(tokens, figure):
-            return compare(old=other, new=figure)
-    return None
-
-
-def _year_of(tokens: list[str], figure: Figure) -> int:
-    after = tokens[figure.end : figure.end + 3]
-    return next((int(word) for word in after if len(word) == 4 and word.isdecimal()), 0)
-
-
 def _signed_change(reading: Reading, figure: Figure) -> str | None:
-    """As in "$48m (-22%)", and a table's row that ends "$5m, +25%"."""
-    following = reading.tokens[figure.end : figure.end + 4]
-    if following[:1] in (["("], [","]) and following[3:] == ["%"]:
-        return {"+": UP, "-": DOWN, "−": DOWN, "–": DOWN}.get(following[1])
+    """As in "+1,200 jobs", "$48m (-22%)", and a table's row that ends "$5m, +25%"."""
+    if figure.sign > 0 or (figure.sign and not figure.unit):
+        return None if states_a_level(reading, figure) else _SIGNS[reading.tokens[figure.start]]
+    for at in range(figure.end, min(figure.end + 3, len(reading.tokens))):
+        if reading.tokens[at] in ("(", ","):
+            return _SIGNS.get(token_at(reading.tokens, at + 1))
     return None
+
+
+def _saved_or_lost(reading: Reading, figure: Figure) -> str | None:
+    """As in "saved the town $5m", "cost it 18% of its trade" and "shut 23 shops, leaving 45"."""
+    tokens = reading.tokens
+    clause = _clause_before(tokens, figure)
+    for index in clause[:10]:
+        is_a_cost = tokens[index] == "cost" and token_at(tokens, figure.end) == "of"
+        if tokens[index] in words.SAVING or (is_a_cost and figure.unit == PERCENT):
+            return DENIED if is_negated(tokens, index) else DOWN
+    said = [tokens[index] for index in clause]
+    is_what_is_left = "leaving" in said[:4] and not _CLOSING.isdisjoint(said)
+    is_what_is_shut = not _CLOSING.isdisjoint(said[:1]) and not figure.unit
+    return DOWN if is_what_is_left or is_what_is_shut else None
+
+
+def _as_before(reading: Reading, figure: Figure) -> str | None:
+    """As in "91%, matching last year", "58 for the second year in a row" and "was again 46"."""
+    tokens = reading.tokens
+    later = range(figure.end, sentence_at(tokens, figure.start).stop)
+    clause = [*_clause_before(tokens, figure)[::-1], figure.start, *_up_to_a_break(tokens, later)]
+    if any(move_at(tokens, index) in (UP, DOWN) for index in clause):
+        return None
+    said = f" {' '.join(tokens[index] for index in clause)} "
+    return FLAT if any(f" {phrase} " in said for phrase in _AS_BEFORE) else None
+
+
+def left_as_it_was(reading: Reading, figure: Figure) -> str | None:
+    """For a change that is only denied: "opted not to cut the 4% rate" leaves the rate flat."""
+    tokens = reading.tokens
+    said = [tokens[index] for index in _clause_before(tokens, figure)]
+    is_the_level = word_before(tokens, figure)[1] == "at"
+    is_named = said[:1] in (["the"], ["its"], ["their"])
+    if is_named and token_at(tokens, figure.end) not in words.NOUNS_AND_COMPARATIVES:
+        is_the_level = True
+    is_decided = is_the_level and not _DECIDING.isdisjoint(said)
+    return FLAT if is_decided or "still" in said[:3] else None
+
+
+def _clause_before(tokens: list[str], figure: Figure) -> list[int]:
+    """The indices of the words that lead up to the figure, nearest first."""
+    start = sentence_at(tokens, figure.start).start
+    return _up_to_a_break(tokens, range(figure.start - 1, start - 1, -1))
+
+
+def _up_to_a_break(tokens: list[str], indices: range) -> list[int]:
+    return list(takewhile(lambda index: not ends_clause(tokens, index), indices))
 
 
 def _in_its_sentence(reading: Reading, figure: Figure) -> str | None:
     """As in "11%, the lowest on record" and "$5m, smaller than before"."""
     tokens = reading.tokens
-    sentence = _sentence_at(tokens, figure.start)
+    sentence = sentence_at(tokens, figure.start)
     for index in sorted(sentence, key=lambda index: abs(index - figure.start)):
         token, after = tokens[index], tokens[index + 1 : index + 3]
         between = range(min(index, figure.start), max(index, figure.start))
@@ -138,7 +175,11 @@ def _in_its_sentence(reading: Reading, figure: Figure) -> str | None:
         if token in _EXTREMES and after[:1] != ["low"] and token_at(tokens, index - 1) != "on":
             return _EXTREMES[token]
         is_a_hedge = 0 < figure.start - index <= 2 and after[:1] != [","]  # "more than 5%"
-        if token in _COMPARATIVES and not is_a_hedge and {"than", "last", ","} & set(after):
+        if (
+            token in _COMPARATIVES
+            and not is_a_hedge
+            and {"than", "last", "this", "at", ","} & set(after)
+        ):
             return _COMPARATIVES[token]
     return None
 
@@ -146,11 +187,11 @@ def _in_its_sentence(reading: Reading, figure: Figure) -> str | None:
 def _left_alone(reading: Reading, figure: Figure) -> str | None:
     """As in "residents will still pay £2" and "the £2 fare will stay", when nothing there moves."""
     tokens = reading.tokens
-    sentence = _sentence_at(tokens, figure.start)
+    sentence = sentence_at(tokens, figure.start)
     before = range(figure.start - 1, max(figure.start - 9, sentence.start - 1), -1)
     after = range(figure.end, min(figure.end + 6, sentence.stop))
     for indices in (before, after):
-        for index in takewhile(lambda at: not ends_clause(tokens, at), indices):
+        for index in _up_to_a_break(tokens, indices):
             phrase = " ".join(tokens[index : index + 2])
             is_another_story = tokens[index] == "as" or tokens[index] in words.SCENE_SETTERS
             if is_another_story or move_at(tokens, index) in (UP, DOWN):
@@ -182,17 +223,14 @@ def _same_subject_moves(reading: Reading, figure: Figure) -> str | None:
     for index in range(max(figure.start - REACH, 0), min(figure.end + REACH, len(tokens))):
         if tokens[index] in names and index not in subject:
             nearby = range(index, min(index + 5, len(tokens)))
-            found.add(
-                _first_move(reading, takewhile(lambda at: not ends_clause(tokens, at), nearby))
-            )
+            found.add(_first_move(reading, _up_to_a_break(tokens, nearby)))
     found.discard(None)
     return found.pop() if len(found) == 1 else None
 
 
 def _subject_of(tokens: list[str], figure: Figure) -> list[int]:
     """The indices of the words before the figure, in its clause, that say what it is a figure of."""
-    before = range(figure.start - 1, max(figure.start - 9, -1), -1)
-    clause = takewhile(lambda index: not ends_clause(tokens, index), before)
+    clause = _up_to_a_break(tokens, range(figure.start - 1, max(figure.start - 9, -1), -1))
     return [
         index for index in clause if tokens[index].isalpha() and tokens[index] not in _NO_SUBJECT
     ]
@@ -203,7 +241,7 @@ def _labelled(reading: Reading, figure: Figure) -> str | None:
     tokens = reading.tokens
     near = range(max(figure.start - 2 * REACH, 0), min(figure.end + 2 * REACH, len(tokens) - 2))
     found = {
-        _first_move(reading, range(index + 2, _sentence_at(tokens, index + 2).stop))
+        _first_move(reading, range(index + 2, sentence_at(tokens, index + 2).stop))
         for index in near
         if tokens[index] in _DIRECTION_LABELS and tokens[index + 1] in (":", "is", "was")
     } - {None}
@@ -213,7 +251,7 @@ def _labelled(reading: Reading, figure: Figure) -> str | None:
 def _told_nearby(reading: Reading, figure: Figure) -> str | None:
     """As in "Loans went up. The key figure is 14%.", or a figure under the heading "Loans rise"."""
     tokens = reading.tokens
-    own = _sentence_at(tokens, figure.start)
+    own = sentence_at(tokens, figure.start)
     own_words = [token for token in tokens[own.start : own.stop] if token.isalpha()]
     is_a_fragment = words.STATING_VERBS.isdisjoint(own_words) and len(own_words) < 6
 
@@ -241,10 +279,13 @@ def _is_about_the_number(tokens: list[str], figure: Figure, sentence: range) -> 
 
 _EVIDENCE = (
     _word_beside,
+    _saved_or_lost,
     _signed_change,
-    _then_and_now,
-    _in_its_sentence,
+    then_and_now,
+    by_their_labels,
     _left_alone,
+    _in_its_sentence,
+    _as_before,
     _labelled,
     _told_nearby,
     _pushed_up,
@@ -263,28 +304,14 @@ def _first_move(reading: Reading, sentence: Iterable[int]) -> str | None:
     return None
 
 
-def _sentence_at(tokens: list[str], index: int) -> range:
-    """The tokens of the sentence or line round `index`, without its stop."""
-    start = stop = index
-    while start > max(index - REACH, 0) and not _is_a_break(tokens, start - 1):
-        start -= 1
-    while stop < min(index + REACH, len(tokens)) and not _is_a_break(tokens, stop):
-        stop += 1
-    return range(start, stop)
-
-
 def _sentences_from(tokens: list[str], sentence: range, step: int) -> list[range]:
     """The two sentences before this one, or after it, nearest first."""
     found: list[range] = []
     index = sentence.stop if step > 0 else sentence.start - 1
     while len(found) < 2 and 0 <= index < len(tokens) and abs(index - sentence.start) < 3 * REACH:
-        if _is_a_break(tokens, index):
+        if ends_line_or_sentence(tokens, index):
             index += step
         else:
-            found.append(_sentence_at(tokens, index))
+            found.append(sentence_at(tokens, index))
             index = found[-1].stop if step > 0 else found[-1].start - 1
     return found
-
-
-def _is_a_break(tokens: list[str], index: int) -> bool:
-    return tokens[index] == "\n" or ends_sentence(tokens, index)

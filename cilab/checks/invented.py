@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from cilab.checks import units
 from cilab.checks.direction import states_a_level
-from cilab.checks.figures import Figure, Reading, read
+from cilab.checks.figures import Figure, Reading, as_metres, read
 from cilab.checks.given import Given, counted_nouns
 from cilab.checks.markup import plain
 from cilab.checks.proportions import proportions
@@ -65,6 +65,8 @@ def _is_supported(reading: Reading, figure: Figure, given: Given) -> bool:
     if tokens[figure.start] in units.MULTIPLES:
         return _proportion_fits(tokens, figure, given)
     if _is_wording(tokens, figure):
+        return True
+    if (length := as_metres(reading, figure)) and _is_supported(reading, length, given):
         return True
     if _has_lost_its_sign(reading, figure, given):
         return False

@@ -13,7 +13,8 @@ def inflected(verbs: str) -> set[str]:
     forms = set()
     for verb in verbs.split():
         stem = verb.removesuffix("e")
-        forms |= {verb, f"{verb}s", f"{stem}ed", f"{stem}ing"}
+        present = f"{verb}es" if verb.endswith(("s", "sh", "ch")) else f"{verb}s"
+        forms |= {verb, present, f"{stem}ed", f"{stem}ing"}
         forms |= {f"{verb}{verb[-1]}ed", f"{verb}{verb[-1]}ing"}
     return forms
 
@@ -38,13 +39,13 @@ NOUNS_AND_COMPARATIVES = by_direction(
         "up higher more greater larger bigger longer above ahead dearer stronger increase "
         "increases rise rises growth gain gains jump surge climb boost hike raise uptick upturn "
         "uplift lift expansion improvement spike leap advance rebound rally upswing upward bump "
-        "pricier costlier busier ↑ ▲ ⬆ 📈 🔺"
+        "pricier costlier warmer hotter busier ↑ ▲ ⬆ 📈 🔺"
     ),
     word_set(
         "down lower less fewer smaller shorter below behind cheaper weaker decrease decreases "
         "fall falls drop drops decline declines reduction reductions cut cuts dip slump slide "
         "plunge downturn downtick contraction loss shrinkage slowdown tumble downward lighter "
-        "rarer quieter ↓ ▼ ⬇ 📉 🔻"
+        "rarer cooler colder quieter ↓ ▼ ⬇ 📉 🔻"
     ),
 )
 # These say nothing of change unless they follow a figure: "more staff", "a net loss".
@@ -59,10 +60,11 @@ MOVES = (
             "increase rise grow gain jump surge soar climb boost hike raise lift expand spike leap "
             "advance rebound recover widen swell strengthen accelerate rocket skyrocket add "
             "balloon appreciate lengthen escalate upgrade bolster mushroom quicken heighten enlarge "
-            "deepen"
+            "deepen bump inflate"
         )
         | word_set(
-            "rose risen grew grown leapt rallied upped firmed exploded extra additional upwards"
+            "rose risen grew grown leapt rallied upped firmed exploded extra additional upwards "
+            "warmed swollen"
         ),
         inflected(
             "decrease fall drop decline reduce cut dip slump slide plunge plummet tumble sink "
@@ -98,10 +100,12 @@ STAYING = inflected("remain stay hold keep maintain match retain hover stick") |
     "held kept still"
 )
 # These say so only before "at": "left the rate at 4%".
-STAYING_AT = inflected("pause lock fix peg sustain continue") | word_set(
+STAYING_AT = inflected("pause lock fix peg sustain continue preserve protect") | word_set(
     "left leave leaves pat consistent"
 )
 SAVING = inflected("save") | {"savings"}
+RAISING = inflected("raise")
+GOING = inflected("move change shift") | word_set("go goes going went gone")
 CHANGE = inflected("change move budge shift") | {"movement", "difference"}
 TWO_WORD_MOVES = (
     {(verb, "back"): DOWN for verb in inflected("scale pull roll dial")}
@@ -115,14 +119,15 @@ NEGATIONS = word_set("zero not no never neither nor without failed cannot") | {
     for verb in "do does did is are was were has have had wo would ca could should need ai".split()
     for apostrophe in "'’"
 }
+REFUSALS = inflected("reject veto spare") | {"vetoed"}
 BARELY = word_set("little barely hardly scarcely")
 
 PARTICLE_VERBS = inflected(
     "edge move inch tick push drive step mark bump scale ramp trend nudge creep shoot send bring"
 ) | word_set("went go goes gone going crept shot drove brought driven put sent")
 NOT_A_PARTICLE_AFTER = inflected(
-    "make set sign take open back follow end wind break shut"
-) | word_set("made took taken broke broken")
+    "make set sign take open back follow end wind break shut start pop clean lock catch"
+) | word_set("made took taken broke broken gave given")
 
 HEDGES = word_set(
     "a an the about around roughly approximately approx nearly almost some just only over under "

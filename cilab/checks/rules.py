@@ -8,9 +8,10 @@ from typing import Any
 import msgspec
 
 from cilab.checks import values
+from cilab.checks.clauses import DENIED
 from cilab.checks.direction import direction_of, stated_direction, states_a_level
 from cilab.checks.echo import echoed_words
-from cilab.checks.figures import Figure, Reading, parse_figure, read
+from cilab.checks.figures import Figure, Reading, as_metres, parse_figure, read
 from cilab.checks.markup import plain
 from cilab.checks.movement import DOWN, FLAT, UP
 from cilab.checks.phrases import folded as folded
@@ -129,6 +130,10 @@ def direction(answer: Answer, expected: str) -> str | None:
         from cilab.checks.implied import implied_direction
 
         stated = {implied_direction(reading, one) for one in answer.found}
+    elif stated == {DENIED}:
+        from cilab.checks.implied import left_as_it_was
+
+        stated = {left_as_it_was(reading, one) for one in answer.found}
     wanted = answer.checks["figure"]
     for way in _WENT:
         if way in stated and way != expected:
@@ -196,6 +201,9 @@ def occurrences(text: str, wanted: str) -> list[Figure]:
         from cilab.checks.proportions import proportions
 
         found = _stating(target, proportions(reading), reading)
+    elif not found and target.unit == "metres":
+        lengths = (as_metres(reading, one) for one in reading.figures)
+        found = _stating(target, [one for one in lengths if one], reading)
     return found
 
 

@@ -24,6 +24,11 @@ NUMBER_WORDS = {
     for tens, word in enumerate("twenty thirty forty fifty sixty seventy eighty ninety".split(), 2)
 }
 
+MONTHS = frozenset(
+    "january february march april may june july august september october november december "
+    "jan feb mar apr jun jul aug sep sept oct nov dec".split()
+)
+
 SCALES = {
     word: 10**power
     for power, words in {
@@ -48,18 +53,18 @@ HUNDREDTHS_OF = {"cent": "USD", "cents": "USD", "¢": "USD", "p": "GBP", "pence"
 
 MEASURES = _spellings(
     km="kilometre kilometres kilometer kilometers",
-    miles="mile",
+    miles="mile mi",
     metres="metre meter meters",
     kg="kilogram kilograms kilos",
     tonnes="tonne ton tons",
-    litres="litre liter liters",
+    litres="litre liter liters l",
     seconds="secs",
     minutes="minute min mins",
-    hours="hour hr hrs",
+    hours="hour h hr hrs",
     days="day",
-    weeks="week",
+    weeks="week wks",
     months="month",
-    years="year",
+    years="year yrs",
     MW="megawatt megawatts",
     GW="gigawatt gigawatts",
     kWh="",

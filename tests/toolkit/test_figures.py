@@ -167,6 +167,23 @@ IN_CHAT_STYLES = {
         "A shortage of flats has pushed rents to [€1,950].",
         "Rents have climbed again, and in Cork rents are [€1,950].",
         "Sales topped last year's by [9%].",
+        "Tolls on the Narrows Bridge go from $6 to [$6.75].",
+        "There are [2,650] pairs, compared to 1,900 three years ago.",
+        "Births: 275 → [340] year on year",
+        "The rate is [58%] (was 49%).",
+        "- This season: [18,400]\n- Last season: 15,100",
+        "- Now: $51\n- From July: [$58]",
+        "| | Two years ago | Now |\n|---|---|---|\n| Wolves | 58 | [73] |",
+        "| Year | Riders |\n|---|---|\n| 2023 | 900 |\n| 2024 | [1,200] |",
+        "Green List: [41] seats (+13)",
+        "Manufacturing: +[12,000]",
+        "Reserves: [$96bn] (+$5bn from July)",
+        "Victims lost [£58m] to scams, up from £44m.",
+        "[1,850] dogs and cats found homes—up from 1,400.",
+        "Tourism helped swell reserves to [$96 billion].",
+        "The river swelled to [5.8 m].",
+        "The gulf is [1.4] °C warmer.",
+        "The hospital hired [120] nurses.",
     ],
     "down": [
         "The firm will axe [3,200] jobs.",
@@ -185,6 +202,18 @@ IN_CHAT_STYLES = {
         "The ferry had 205,000 passengers in 2024 but only [182,000] in 2025.",
         "25 extra nurses helped get waits from 5 hours to [3 hours].",
         "The deficit is [$75 million], narrower than last year.",
+        "Council Slashes Funding by [£450,000]",
+        "It reduces start-up time by [40%].",
+        "Only [7,300] people signed up, 1,700 fewer than last time.",
+        "While permits climbed 8%, construction was off [21%].",
+        "The closure cost the airport [18%] of its passengers.",
+        "- **Energy savings:** [16%]",
+        "Bus lanes are saving riders an average of [11 minutes].",
+        "It saved [$11 million], more than covering a $7 million rise in pay.",
+        "Oil hit [$71], its lowest since May, on signs of increased production.",
+        "It has closed 23 shops, leaving it with [45].",
+        "Only [640] remain, following a 30% decline.",
+        "| Party | Support | Change |\n|---|---|---|\n| Civic | [29%] | −5 pts |",
     ],
     "flat": [
         "The bank opted against a cut, holding its base rate at [4.25%].",
@@ -196,6 +225,13 @@ IN_CHAT_STYLES = {
         "Policymakers kept the [4.5%] rate, signalling cuts ahead.",
         "The [£2] fare will stay for another year.",
         "The main number is [44%]. It didn't go up or down.",
+        "Trustees decided against raising the [6%] rate.",
+        "The board rejected a tax increase, leaving the tax at [1.5%].",
+        "No fare hike this year — rides still cost [$2.75].",
+        "[91%] of graduates were in work within six months, matching last year.",
+        "There were [58] fires for the second year in a row.",
+        "Occupancy matched last year's [71%], with locals offsetting fewer tourists.",
+        "Although grants are up and income is down, the [£20m] fund is untouched.",
     ],
     None: [
         "Donations rose but fell short of the [£2.4 million] target.",
@@ -207,6 +243,13 @@ IN_CHAT_STYLES = {
         "The firm holds [40%] of the market.",
         "The plan did not save [$5m].",
         "Sales did not rise [12%], a record.",
+        "The run raised [$2.7 million] for charity.",
+        "It had [3.1 million] players, following the release of an expansion.",
+        "The museum had [90,000] visitors, with shop sales up 4%.",
+        "- Last year's profit: $4m\n- Revenue: [$5m]",
+        "The bank rejected a [0.5%] increase.",
+        "The bank decided against the [0.5%] increase.",
+        "Sales did not rise the [12%] that was forecast.",
     ],
 }
 
@@ -222,3 +265,9 @@ def test_the_check_accepts_only_the_direction_that_is_stated_or_implied(expected
             if not built_in_failures(Answer(text, "", {"figure": figure, "direction": way}), "")
         ]
         assert accepted == ([expected] if expected else []), marked
+
+
+def test_m_is_metres_where_the_case_asks_for_a_length():
+    assert occurrences("The glacier shrank 38 m.", "38 metres")
+    assert not occurrences("The glacier shrank 38 million.", "38 metres")
+    assert not occurrences("The bill came to $38m.", "38 metres")

@@ -112,3 +112,8 @@ def test_an_invented_amount_multiple_or_fraction_is_named(source):
         figure = marked.partition("[")[2].partition("]")[0]
         summary = marked.replace("[", "").replace("]", "")
         assert reason(summary, source) == f'invented figure: "{figure}" is not in the input', marked
+
+
+@pytest.mark.parametrize(("summary", "is_invented"), [("38 m", False), ("39 m", True)])
+def test_m_may_be_the_inputs_metres(summary, is_invented):
+    assert bool(reason(summary, "The glacier shrank 38 metres.")) == is_invented

@@ -12,7 +12,8 @@ from cilab.checks.figures import Figure, Reading, read
 from cilab.checks.movement import word_set
 from cilab.checks.proportions import proportions
 from cilab.checks.tokens import spans, token_at
-from cilab.models.stand_in.clauses import MONTHS, TIMES, has_verb
+from cilab.checks.units import MONTHS
+from cilab.models.stand_in.clauses import TIMES, has_verb
 from cilab.models.stand_in.patterns import any_of, either, pattern
 
 REACH = 150  # characters before a figure in which its hedge and link are sought

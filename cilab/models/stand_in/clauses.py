@@ -3,12 +3,9 @@
 import re
 
 from cilab.checks.movement import word_set
+from cilab.checks.units import MONTHS
 from cilab.models.stand_in.patterns import any_of, pattern
 
-MONTHS = word_set(
-    "january february march april may june july august september october november december "
-    "jan feb mar apr jun jul aug sep sept oct nov dec"
-)
 TIMES = MONTHS | word_set(
     "monday tuesday wednesday thursday friday saturday sunday today yesterday overnight morning "
     "afternoon night day days week weeks weekend month months quarter quarters year years decade "
