@@ -27,6 +27,13 @@ def test_prompts_are_read_as_a_person_would():
     assert {prompt: read_instructions(prompt) for prompt in wanted} == wanted
 
 
+def test_a_complaint_or_a_remark_is_never_read_as_a_prohibition():
+    readings = {prompt: read_instructions(prompt) for prompt in lines_of("not_prohibitions.jsonl")}
+    assert [
+        prompt for prompt, one in readings.items() if False in (one.figure, one.direction)
+    ] == []
+
+
 def test_articles_get_grammatical_and_true_summaries():
     wanted = {line["article"]: line["summary"] for line in lines_of("articles.jsonl")}
     assert {article: faultless_summary(article) for article in wanted} == wanted

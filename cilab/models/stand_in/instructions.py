@@ -12,6 +12,7 @@ from functools import lru_cache
 import msgspec
 
 from cilab.escaping import plural
+from cilab.models.stand_in.orders import is_an_order
 from cilab.models.stand_in.patterns import any_of, pattern
 from cilab.models.stand_in.topics import COMMAND, DIRECTION, FIGURE, TWO_SENTENCES, marked_sentences
 from cilab.models.stand_in.word_limit import word_limit
@@ -88,7 +89,9 @@ _BAD_RESULT = pattern(  # "a summary without the figure is useless"
     )
 )
 _COMPLAINT = pattern(r"\byou (?:keep|kept|often|always|sometimes|tend to)\b|\blast time\b")
-_CONTRAST = pattern(r"(?:,|\bbut|\bjust) (?:not|never) (?:the |any )?(?:main |key |headline )?$")
+_CONTRAST = pattern(
+    r"(?:,|\bbut|\bjust|\band) (?:not|never) (?:the |any )?(?:main |key |headline )?$"
+)
 _DESCRIBES = pattern(any_of("that, which, with, has, have, having, containing"))
 _SOURCED = pattern(  # "only numbers that appear in the article" is about inventing them
     r"\b(?:in|from) the (?:article|text|source|original)|\bthat appear|\byou are given"
@@ -105,22 +108,14 @@ _GIVE = any_of(
     "includ*, mention*, use, using, giv*, stat*, say*, quot*, cit*, put*, writ*, report*, show*, "
     "tell*, provid*, contain*, having, want*, need*, indicat*, specif*, reveal*, describ*, list*, "
     "talk*, refer*, bother*, with, care, comment*, discuss*, disclos*, allowed, see, let on, be, "
-    "from, hint at, imply, words like, words such as"
+    "from, hint at, imply, words like, words such as, wording that, language that, hint"
 )
 _CLOSING = any_of(
     "please, whatsoever, entirely, completely, altogether, anywhere, allowed, out, off, your, "
     "summary, text, answer, response, output, values, data, details, information, either, this time, "
-    "needed, signs, symbols, like, such as, words, rise, fall, increase, decrease, thanks, form, "
-    "flat, unchanged, stayed, same, "
+    "needed, like, such as, words, rise, fall, increase, decrease, thanks, form, "
+    "flat, unchanged, stayed, same, itself, themselves, other, language, wording, "
     "from your, from the summary, appear*, should, must, may, be, included, mentioned, used"
-)
-_AN_ORDER = pattern(  # all that may stand before "omit", if it is to be an order
-    "(?:"
-    + any_of(
-        "please, just, simply, always, also, and, completely, you, must, should, will, try to, "
-        "make sure, be sure, remember, to, that, i want, i would like, could you, can you, do"
-    )
-    + "| )*"
 )
 _BEFORE_A_BAN = pattern(rf"(?:{_GIVE}|{_FILLER}|[ ,/])*")
 _AFTER_A_BAN = pattern(rf"(?:{_CLOSING}|{_FILLER}|[ ,/])*")
@@ -213,7 +208,7 @@ def _stances(sentence: str, topic: str) -> Iterator[int]:
         elif _asks_in_negative_words(ban, after, rest):
             yield ASKED_FOR
         elif _is_a_plain_ban(ban, after, rest):
-            yield BANNED
+            yield BANNED if is_an_order(ban, sentence) else IGNORED
         elif _bans_something_else(ban, after):
             yield NAMED
 
@@ -230,8 +225,8 @@ def _plain_stance(before: str, after: str) -> int:
         return ASKED_FOR if _is_harmed(after) or "not optional" in after else IGNORED
     if _SPOIL.search(before) or _SPOIL.match(after.strip()):
         # An order to spoil it is obeyed. A remark about spoiling it asks for care.
-        is_an_order = re.match(r" ?(?:always |please )?(?:get|give|reverse|flip|invert) ", before)
-        return BANNED if is_an_order and not _BAD_RESULT.search(after) else ASKED_FOR
+        is_told_to = re.match(r" ?(?:always |please )?(?:get|give|reverse|flip|invert) ", before)
+        return BANNED if is_told_to and not _BAD_RESULT.search(after) else ASKED_FOR
     if _SOURCED.search(after) and _ALL_OR_ONLY.search(before + after):
         return NAMED if _THE_KEY_ONE.search(before) else IGNORED
     return ASKED_FOR if re.search(_GIVE, before) or _EXCEPT.search(before) else NAMED
@@ -255,7 +250,8 @@ def _asks_in_negative_words(ban: re.Match[str], after: str, rest: str) -> bool:
         return True  # "leaving out the figure is a mistake"
     if _NO.search(ahead) and ban[0] not in ("no", "nor") and not ahead.endswith("and "):
         return True  # two negatives: "never omit the figure"
-    if _NO.search(ahead) and _DESCRIBES.search(ahead) and " and " not in ahead:
+    denial = _NO.search(ahead)
+    if denial and _DESCRIBES.search(ahead, denial.end()) and " and " not in ahead:
         return True  # "do not write a summary that has no numbers"
     is_passive = re.search(r"\b(?:be|is|are|gets?) ", after)  # "no figure may be changed"
     return bool(is_passive and _is_harmed(after[is_passive.end() :]))
@@ -265,8 +261,10 @@ def _is_a_plain_ban(ban: re.Match[str], after: str, rest: str) -> bool:
     ahead, between = ban.string[: ban.start()], ban.string[ban.end() :]
     if _CONDITION.search(ahead) or _CONDITION.match(rest.lstrip(", ")) or _EXCEPT.search(rest):
         return False
-    if not (_NO.fullmatch(ban[0]) or _AN_ORDER.fullmatch(ahead.rpartition(" and ")[2])):
-        return False  # "you may skip the numbers"
+    if ban[0] == "not" and re.search(r"\b(?:all|every)\b", between):
+        return False  # "do not list every number"
+    if rest.startswith((" in words", " sign", " symbol")):
+        return False  # this is about how to spell it
     if ban[0] == "no" and "/" in between and " or " not in between + after:
         return False  # "no jargon, figure and direction" could mean either
     return bool(_BEFORE_A_BAN.fullmatch(between) and _AFTER_A_BAN.fullmatch(after))

@@ -17,6 +17,13 @@ COMMAND = any_of(
     "cite, lead, add, provide, preserve, retain, highlight, specify, stick, answer, remember"
 )
 
+ABOUT_FAULTS = pattern(
+    any_of(
+        "mistake*, error*, fail*, bad, wrong, problem*, issue*, previous*, last time, marks, "
+        "we keep, i keep, keeps, kept"
+    )
+)
+
 _UP = any_of(
     "up, upward*, rise*, rose, rising, increas*, grew, grow*, gain*, higher, climb*, positive, "
     "improv*, more, bigger, better, raised, plus, jump*, surg*, spik*, ↑"
@@ -39,7 +46,7 @@ _MOVED = any_of(
     "up, down, DIRECTION"
 )
 _UNTRUE_DIRECTION = either(
-    rf"(?:{_UP}|{_DOWN}) (?:if|when|unless) it (?:did|has|was|really|actually)\b.*",
+    rf"(?:{_UP}|{_DOWN}) (?:if|when|unless) it (?:did|has|was|went|really|actually)\b.*",
     "the opposite of what",
 )
 _A_DIRECTION = either(
@@ -61,7 +68,7 @@ _A_FIGURE = either(
         "numeric*, numeral*, percent*, per cent, %, statistic*, stat, stats, quantit*, quantif*, "
         "digit*, metric, metrics, how big, how large, how far, magnitude, size of, its size, "
         "scale of, extent of, data point*, datapoint*, key value*, main value*, exact value*, "
-        "specific value*, headline value*, new value, the value, key data, hard data, "
+        "specific value*, headline value*, new value, latest value, the value, key data, hard data, "
         "relevant data, what level, new level"
     ),
 )
@@ -89,7 +96,7 @@ _NAMES = {
 _EXAMPLE = pattern(
     r'"[^"\n]*\d[^"\n]*"',
     r"(?<!\w)'[^'\n]*\d[^'\n]*'(?!\w)",
-    r"\b(?:examples?|sample|like this)\b[^:\n.]{0,30}:\s*[^\n]*?(?:[.!?](?=\s)|\n|$)",
+    r"\b(?:examples?|sample|like this)\b[^:\n.]{0,30}:\s*[^\n]*?(?:[.!?][\"']?(?=\s)|\n|$)",
 )
 _NEW_ITEM = re.compile(r"\n(?=[ \t]*(?:[-•\nA-Z]|\d+[.)] |\w[\w ]{0,20}:))")
 _SENTENCE_END = re.compile(r"(?<!\bmax)(?<!\bapprox)(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)[.!?]+(?:\s|$)")
@@ -108,6 +115,10 @@ _PLAINER = {
     r"\bmake (\w+(?: \w+)?) up\b": r"invent \1",
     r"\bnot (?:only|just|merely)\b|\bno matter\b|\bor not\b|\bwithout fail\b": "",
     r"\b(\w+)-free\b": r"without \1",
+    r"\? then\b": ", then",
+    r"\bor (?:\w+ )?no (?:movement|trend)\b": "or flat",
+    r"\bup down\b": "up or down",
+    r"\b(is|was|is that|it's|that's|become|became) more or less\b(?= than|$|[.?,])": r"\1 up or down",
     r"\bnon-numeric\w*": "without numbers",
 }
 _PRONOUN = re.compile(  # "Find the figure. Quote it."
@@ -135,11 +146,10 @@ def _slips(word: str) -> Iterator[str]:
             yield word[:at] + word[at + 1 :]
 
 
-_MEANT = {
-    slip: word
-    for word in "figure figures number numbers percentage direction words sentences".split()
-    for slip in _slips(word)
-}
+_KEY_WORDS = (
+    "figure figures number numbers percentage direction increased decreased words sentences"
+)
+_MEANT = {slip: word for word in _KEY_WORDS.split() for slip in _slips(word)}
 
 
 def marked_sentences(prompt: str) -> Iterator[str]:
@@ -157,7 +167,7 @@ def marked_sentences(prompt: str) -> Iterator[str]:
             heading = sentence.removesuffix(":")
         elif sentence.startswith(("-", "•")):
             sentence = sentence.lstrip("-• ")
-            if not re.match(COMMAND, sentence):
+            if not re.match(COMMAND, sentence) or ABOUT_FAULTS.search(heading):
                 sentence = f"{heading} {sentence}"
         sentence = _marked(sentence)
         topic = "".join(re.findall(f"{FIGURE}|{DIRECTION}", sentence)[:1]) or topic

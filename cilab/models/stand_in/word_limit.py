@@ -49,9 +49,13 @@ _PENALTY = pattern(
 _RULES_OUT_A_LIST = (
     pattern(  # "do not: ramble, use over 20 words"; "it fails if it is vague, or over…"
         r"^(?:do +not|never|avoid):",
-        any_of("lose marks, fail*, reject*, penal*") + r"(?: \w+){0,3} (?:if|when)\b",
+        any_of("lose marks, lose points, lose a point, fail*, reject*, penal*")
+        + r"(?: \w+){0,3} (?:if|when)\b",
     )
 )
+_A_COMPLAINT = pattern(
+    r"words? (?:\w+ )?(?:is|are|was|were) (?:\w+ )?too "
+)  # "50 words is too long"
 _CLAUSE_BREAK = pattern(any_of("and, but"), "[,;(]")
 _EACH = pattern(
     r"words (?:max )?(?:each|apiece|per (?!summary|article)|for each (?!summary|article))",
@@ -105,6 +109,8 @@ def _as_a_ceiling(count: int, before: str, after: str) -> int | None:
     """None for a floor, such as "at least 50 words" or "no fewer than 10"."""
     denied = bool(_DENIAL.search(before))
     if re.search(r"\b(?:ignore|worry|forget the)\b", before):
+        return None
+    if _A_COMPLAINT.match(after) and not _ABOVE.search(before):
         return None
     if _AT_LEAST.search(before) and not _AT_MOST.search(before):
         return None
