@@ -11,6 +11,7 @@ DENIED = "denied"  # "did not rise" rules one direction out without giving anoth
 
 # The words of which move_at may have something to say.
 TELLING = MOVES.keys() | words.CHANGE | {"line", "par", "level", "high", "low", "back", "off"}
+_PUSHED = words.word_set("pushed pushes pushing drove")
 _CHOSE = words.inflected("decide opt vote")
 _CONCEDING = words.word_set("while whilst although though whereas")
 _OUTWEIGHING = words.word_set("offsetting covering outweighing")
@@ -18,7 +19,7 @@ _NO_OBJECT = words.LINKS.union(
     words.HEDGES - {"the", "a", "an"},
     words.CAUSE_MARKERS,
     NUMBER_WORDS,
-    words.word_set("in for next this last again eur usd gbp"),
+    words.word_set("in for next this last again year month quarter eur usd gbp"),
 )
 
 
@@ -41,8 +42,10 @@ def _is_a_ceiling(tokens: list[str], index: int) -> bool:
     """Tells "saves up to 12%" from "went up to 12%"."""
     if index < 0 or tokens[index : index + 2] != ["up", "to"]:
         return False
-    before = tokens[max(index - 3, 0) : index]
-    return words.PARTICLE_VERBS.isdisjoint(before) or before[-1] in words.LINKS
+    before = tokens[max(index - 6, 0) : index]
+    was_pushed = not _PUSHED.isdisjoint(before)  # a longer object may come between
+    has_its_verb = was_pushed or not words.PARTICLE_VERBS.isdisjoint(before[-3:])
+    return not has_its_verb or before[-1] in words.LINKS
 
 
 def move_at(tokens: list[str], index: int) -> str | None:
@@ -78,6 +81,8 @@ def _means_something_else(tokens: list[str], index: int) -> bool:
         return _is_before_money(tokens, index) and token_at(tokens, index - 1) not in ("was", "a")
     if token == "same":  # "the same period", "same-store sales"
         return after not in ("as", "at", "level", ".", ",", ")", "\n", "")
+    if token.endswith("s") and token_at(tokens, index - 1) == "the":  # "the Narrows Bridge"
+        return token not in words.NOUNS_AND_COMPARATIVES
     if token == "constant" and after.startswith(("currenc", "exchange", "price")):
         return True
     if MOVES[token] == FLAT:  # "steady growth"
@@ -171,8 +176,9 @@ def starts_a_consequence(tokens: list[str], index: int) -> bool:
     """Whether the sentence turns here to an aim or an effect: "to boost sales", ", lifting hopes"."""
     token, before = tokens[index], token_at(tokens, index - 1)
     if token in MOVES:
-        is_a_verb_form = before == "to" or (before in (",", "and") and token.endswith("ing"))
-        return is_a_verb_form and _has_an_object(tokens, index)
+        is_a_verb_form = before == "to" or (before == "," and token.endswith("ing"))
+        is_a_second_verb = before == "and" and token.endswith(("ing", "ed"))
+        return (is_a_verb_form or is_a_second_verb) and _has_an_object(tokens, index)
     if token in _OUTWEIGHING:
         return True
     return before == "," and token in ("signalling", "signaling", "prompting", "sparking", "ending")

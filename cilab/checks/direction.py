@@ -177,6 +177,8 @@ def _old_against_new(reading: Reading, figure: Figure) -> str | None:
         if any(ends_clause(tokens, index) for index in range(first.end, second.start)):
             continue
         between = tokens[first.end : second.start]
+        if not words.AIMS.isdisjoint(between[-4:] + tokens[second.end : second.end + 1]):
+            continue  # "against a target of 95%" is no earlier value
         if not words.COMPARISONS.isdisjoint(between[-6:]):
             return compare(old=second, new=first)
         if "→" in between or ("to" in between and word_before(tokens, first)[1] == "from"):

@@ -145,6 +145,7 @@ CAUSE_MARKERS = word_set(
 )
 SCENE_SETTERS = word_set("despite amid after following because due thanks owing ending defying")
 CONTRASTS = word_set("; but while whilst whereas although though however meanwhile yet")
+AIMS = word_set("target goal forecast expected")
 COMPARISONS = word_set("from compared versus vs against")
 STATING_VERBS = word_set(
     "was were is are totalled totaled totals amounted stood reached came had has have reported "
