@@ -11,6 +11,9 @@ _SIGNS = {"+": 1, "-": -1, "−": -1, "–": -1, "minus": -1, "negative": -1}
 _PREFIXES = {*_SIGNS, *units.CURRENCIES}
 _UNIT_WORDS = {*units.CURRENCIES, *units.MILLIONS_OF, *units.HUNDREDTHS_OF, *units.MEASURES}
 _PERIOD_ON_PERIOD = {(period, link) for period in ("year", "month") for link in ("on", "over")}
+_BEFORE_A_GAME = frozenset(
+    "the a in of best mixed men's women's men’s women’s".split()
+)  # of doubles
 _RANGE_LINKS = frozenset(["-", "–", "to", "and", "or"])
 _BARE_SCALES = frozenset(["thousand", "million", "billion", "trillion"])
 _WORD_STARTS = _BARE_SCALES | {*units.NUMBER_WORDS, *units.MULTIPLES, "hundred", "dozen"}
@@ -107,6 +110,8 @@ def _figure_at(tokens: list[str], index: int, taken: int) -> Figure | None:
 
 def _multiple_at(tokens: list[str], index: int) -> Figure | None:
     if token_at(tokens, index + 1) == "down":  # "doubled down" is a figure of speech
+        return None
+    if tokens[index] == "doubles" and token_at(tokens, index - 1) in _BEFORE_A_GAME:
         return None
     change = units.MULTIPLES[tokens[index]]
     return Figure(abs(change), units.PERCENT, index, index + 1, sign=1 if change > 0 else -1)

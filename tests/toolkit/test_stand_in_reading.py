@@ -44,6 +44,7 @@ def test_articles_get_grammatical_and_true_summaries():
     [
         "A 32-year-old climber is recovering after he fell 20 metres on a ridge.",
         "Pupils raised £3,200 for charity with a sponsored walk.",
+        "She won the doubles, and is the best doubles player in the club.",
         "The shop closed with a £5,000 loss.",
         "Snow fell on 3 May, and drivers were held up for 2 hours.",
         "{0} <b></b> ...",

@@ -89,8 +89,10 @@ _BAD_RESULT = pattern(  # "a summary without the figure is useless"
     )
 )
 _COMPLAINT = pattern(r"\byou (?:keep|kept|often|always|sometimes|tend to)\b|\blast time\b")
+_THE_MAIN = "(?:the |any )?(?:main |key |headline )?"
 _CONTRAST = pattern(
-    r"(?:,|\bbut|\bjust|\band) (?:not|never) (?:the |any )?(?:main |key |headline )?$"
+    rf"(?:,|\bbut|\bjust|\band) (?:not|never) {_THE_MAIN}"
+    rf"(?:(?:{FIGURE}|{DIRECTION}) (?:or|nor|and) {_THE_MAIN})?$"
 )
 _DESCRIBES = pattern(any_of("that, which, with, has, have, having, containing"))
 _SOURCED = pattern(  # "only numbers that appear in the article" is about inventing them

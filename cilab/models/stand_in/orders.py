@@ -31,6 +31,8 @@ def is_an_order(ban: re.Match[str], sentence: str) -> bool:
     verb = ban[0].split()[0]
     if verb.endswith(("ing", "ed")) and verb not in ("avoiding", "banned", "prohibited"):
         return False  # "missing figure", "dropping the figure"
+    if ban[0] not in _QUALIFIERS and re.search(rf"\b(?:not|never)\b[^,;]* and {verb}\b", sentence):
+        return False  # in "do not waffle and skip the figure", the "not" may cover both
     if _NOTHING_BUT_COURTESY.fullmatch(ahead.rpartition(" and ")[2]) or _OBLIGES.search(ahead):
         return True
     if ban[0] not in _QUALIFIERS:

@@ -99,7 +99,7 @@ _EXAMPLE = pattern(
     r"\b(?:examples?|sample|like this)\b[^:\n.]{0,30}:\s*[^\n]*?(?:[.!?][\"']?(?=\s)|\n|$)",
 )
 _NEW_ITEM = re.compile(r"\n(?=[ \t]*(?:[-•\nA-Z]|\d+[.)] |\w[\w ]{0,20}:))")
-_SENTENCE_END = re.compile(r"(?<!\bmax)(?<!\bapprox)(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)[.!?]+(?:\s|$)")
+_SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)[.!?]+(?:\s|$)")
 _PLAINER = {
     r"n't\b|(?<=\bdo)nt\b|(?<=\bcan)not\b": " not",
     r"(?s)<([a-z ]{1,30})>(?=.{0,5000}</\1>)|</[a-z ]{1,30}>": ". ",  # <task>…</task>
@@ -115,6 +115,8 @@ _PLAINER = {
     r"\bmake (\w+(?: \w+)?) up\b": r"invent \1",
     r"\bnot (?:only|just|merely)\b|\bno matter\b|\bor not\b|\bwithout fail\b": "",
     r"\b(\w+)-free\b": r"without \1",
+    r"\b(max|approx)\.(?= \d)": r"\1",
+    r"\bnever,? ever\b": "never",
     r"\? then\b": ", then",
     r"\bor (?:\w+ )?no (?:movement|trend)\b": "or flat",
     r"\bup down\b": "up or down",
