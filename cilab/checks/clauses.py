@@ -12,6 +12,7 @@ DENIED = "denied"  # "did not rise" rules one direction out without giving anoth
 # The words of which move_at may have something to say.
 TELLING = MOVES.keys() | words.CHANGE | {"line", "par", "level", "high", "low", "back", "off"}
 _PUSHED = words.word_set("pushed pushes pushing drove")
+_MAY_NEGATE = words.NEGATIONS | words.REFUSALS | {"against"}
 _CHOSE = words.inflected("decide opt vote")
 _CONCEDING = words.word_set("while whilst although though whereas")
 _OUTWEIGHING = words.word_set("offsetting covering outweighing")
@@ -122,6 +123,8 @@ def as_measured(tokens: list[str], index: int, way: str) -> str:
 
 
 def is_negated(tokens: list[str], index: int) -> bool:
+    if _MAY_NEGATE.isdisjoint(tokens[index - 3 if index > 3 else 0 : index]):
+        return False
     for at in (index - 1, index - 2, index - 3):
         token = token_at(tokens, at)
         if token in words.NEGATIONS:

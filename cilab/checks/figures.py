@@ -60,8 +60,9 @@ def read(text: str) -> Reading:
     figures: list[Figure] = []
     taken = 0
     for index, token in enumerate(tokens):
-        may_start = token in _WORD_STARTS if token.isalpha() else token[-1].isdecimal()
-        if may_start and index >= taken and (figure := _figure_at(tokens, index, taken)):
+        if token not in _WORD_STARTS and not token[-1].isdecimal():
+            continue
+        if index >= taken and (figure := _figure_at(tokens, index, taken)):
             if figures and figure.start == taken + 1:
                 _share_unit(tokens, figures[-1], figure)
             figures.append(figure)
@@ -90,7 +91,8 @@ def _figure_at(tokens: list[str], index: int, taken: int) -> Figure | None:
     """The figure whose number starts at `index`. Tokens before `taken` are another figure's."""
     token = tokens[index]
     if token.isdecimal():
-        figure = Figure(float(token), units.COUNT, index, index + 1, is_all_digits=True)
+        figure = Figure(float(token), units.COUNT, index, index + 1)
+        figure.is_all_digits = True
     elif token[0].isdecimal() or token[0] == ".":
         figure = Figure(_digits(token), units.COUNT, index, index + 1)
     elif token in units.MULTIPLES:
@@ -146,10 +148,7 @@ def _digits(token: str) -> float:
 def _spelled_out(tokens: list[str], start: int) -> Figure:
     """Numbers such as "twenty-five", "four thousand two hundred" and "three point five"."""
     total, group, room, end = 0.0, 0.0, 100, start
-    while end < min(len(tokens), start + 20):
-        word = tokens[end]
-        if word not in _NUMBER_PARTS:
-            break
+    while end < start + 20 and (word := token_at(tokens, end)) in _NUMBER_PARTS:
         following = token_at(tokens, end + 1)
         number_follows = following in units.NUMBER_WORDS
         if word in units.NUMBER_WORDS and units.NUMBER_WORDS[word] < room:
@@ -232,9 +231,11 @@ def _read_unit(word: str, following: str, figure: Figure) -> None:
 def _share_unit(tokens: list[str], first: Figure, second: Figure) -> None:
     """In "5 to 7 percent" and "EUR 5-7 million", each end borrows what only the other states."""
     link = tokens[first.end]
-    before = tokens[first.start - 1] if first.start else ""
-    if link not in _RANGE_LINKS or first.is_year or second.is_year:
+    if link not in _RANGE_LINKS or (first.unit and second.unit and first.unit != second.unit):
         return
+    if first.is_year or second.is_year:
+        return
+    before = token_at(tokens, first.start - 1)
     size = second.value / second.scale
     if (before, link) == ("by", "to") and not first.value < size <= 2 * first.value:
         return  # "by 300 to 4,200 tonnes" is a change and a level, not a range

@@ -13,9 +13,12 @@ LIST_JOINER = "|"
 
 
 def text(value: object) -> str:
-    if type(value) not in (str, int, float):
+    if type(value) is str:
+        cleaned = value.strip()
+    elif type(value) in (int, float):
+        cleaned = str(value)
+    else:
         raise ValueError("must be text")
-    cleaned = str(value).strip()
     if not cleaned:
         raise ValueError("must not be empty")
     return cleaned

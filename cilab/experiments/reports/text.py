@@ -40,7 +40,7 @@ def case_lines(results: Results) -> list[str]:
     width = min(max(map(len, results.cases)), WIDEST_ID)
     repeats = results.experiment.plan.repeats
     outcome = _counted if repeats > 1 else _single
-    return [f"  {case_id:<{width}}  {outcome(case)}" for case_id, case in results.cases.items()]
+    return [f"  {case_id.ljust(width)}  {outcome(case)}" for case_id, case in results.cases.items()]
 
 
 def _single(case: CaseResult) -> str:
