@@ -7,6 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NoReturn
 
 from cilab import __version__
@@ -82,6 +83,11 @@ def _dispatch(arguments: Sequence[str]) -> int:
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, description: str, prog: str | None = None) -> None:
+        # To measure the terminal, argparse would import three compression libraries.
+        formatter = partial(argparse.HelpFormatter, width=78)
+        super().__init__(prog, description=description, formatter_class=formatter)
+
     def options(self, arguments: Sequence[str] | None = None) -> argparse.Namespace:
         options = self.parse_args(arguments)
         options.typed = [*self.prog.split(), *(sys.argv[1:] if arguments is None else arguments)]
