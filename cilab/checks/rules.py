@@ -177,8 +177,8 @@ def built_in_failures(answer: Answer, prompt: str) -> dict[str, str]:
     failures, checks = {}, answer.checks
     if prompt and (echo := echoed_words(answer.prose, prompt, answer.may_repeat)):
         failures[NO_ECHO] = f'echoes the prompt: "{echo}"'
-    for key, value in checks.items():
-        if key in RULES and (reason := RULES[key].check(answer, value)):
+    for key in checks:
+        if key in RULES and (reason := RULES[key].check(answer, checks[key])):
             failures[key] = reason
     if len(failures) > 1:
         return {key: failures[key] for key in (NO_ECHO, *RULES) if key in failures}

@@ -69,7 +69,6 @@ class FilesRead:
     def __init__(self, folders: list[Path]) -> None:
         self._folders, self._handed_over = folders, 0
 
-    @property
     def has_news(self) -> bool:
         return self._handed_over < len(_opened)
 

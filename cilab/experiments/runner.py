@@ -4,7 +4,6 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -111,12 +110,14 @@ class Runner:
         with self.experiment.appending() as append, guarded(), self.target.calling() as target:
 
             def record(trial: Trial) -> None:
-                if self._files_read.has_news:
+                if self._files_read.has_news():
                     self._note_files_read()
                 append(trial)
                 self.results.add(trial)
 
-            attempt = partial(self._attempt, target)
+            def attempt(case: Case, call: context.Call) -> Trial:
+                return self._attempt(target, case, call)
+
             pool = _Pool(self._missing(), attempt, record, self.setup.seed, self.timeout, jobs)
             pool.run(lambda: on_progress and on_progress(self.results.finished, total))
         return self.results
@@ -147,8 +148,10 @@ class Runner:
             trial.error = one_line(describe(error), 500) or type(error).__name__
         if stop := context.stop_for(call):  # the target caught it, so its output is no evidence
             raise stop
-        trial.output = masked(trial.output, self._keys)
-        trial.model, trial.tokens_in, trial.tokens_out = call.model, call.tokens_in, call.tokens_out
+        if self._keys:
+            trial.output = masked(trial.output, self._keys)
+        trial.model = call.model
+        trial.tokens_in, trial.tokens_out = call.tokens_in, call.tokens_out
         return trial
 
 

@@ -29,11 +29,10 @@ class Suite(msgspec.Struct):
         failures = built_in_failures(Answer(output, case.input, case.checks), prompt)
         if NON_EMPTY in failures:
             return failures
-        for name, check in self.custom.items():
-            if name in case.checks and (
-                reason := run_check(name, check, output, case.checks[name])
-            ):
-                failures[name] = reason
+        for name in self.custom:
+            if name in case.checks:
+                if reason := run_check(name, self.custom[name], output, case.checks[name]):
+                    failures[name] = reason
         if JUDGE in case.checks and not failures:
             from cilab.models.judge import judge
 

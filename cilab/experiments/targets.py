@@ -65,13 +65,13 @@ class Target(msgspec.Struct, kw_only=True):
     def calling(self) -> Iterator[Callable[[str], object]]:
         """The target as a function of text. Another prompt also stands in for its PROMPT."""
         if not self.overridden:
-            yield partial(_finished, self.function)
+            yield _waiting_for(self.function)
             return
         variables = vars(self.module)
         original = {"PROMPT": variables["PROMPT"]} if "PROMPT" in variables else {}
         variables.update(dict.fromkeys(original, self.prompt))
         try:
-            yield partial(_finished, partial(self.function, prompt=self.prompt))
+            yield _waiting_for(partial(self.function, prompt=self.prompt))
         finally:
             variables.update(original)
 
@@ -131,10 +131,15 @@ def _load(place: str, root: Path) -> ModuleType:
         ) from None
 
 
-def _finished(call: Callable[[str], Any], text: str) -> object:
-    output = call(text)
-    if type(output) is str or not inspect.isawaitable(output):
-        return output
-    from cilab.experiments.event_loop import result_of
+def _waiting_for(function: Callable[[str], Any]) -> Callable[[str], object]:
+    """The function, made to return its answer even if it is async."""
 
-    return result_of(output, partial(call, text))
+    def call(text: str) -> object:
+        output = function(text)
+        if type(output) is str or not inspect.isawaitable(output):
+            return output
+        from cilab.experiments.event_loop import result_of
+
+        return result_of(output, partial(function, text))
+
+    return call
