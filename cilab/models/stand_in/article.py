@@ -81,7 +81,8 @@ _RELATIVE_CLAUSE = re.compile(r", (?:which|who|whose|where)\b[^,]*$")
 _DASH = re.compile("—| [-–] ")
 _DANGLING = pattern(
     any_of("a, an, the, in, of, to, and, or, that, said, came, comes, seen, is, was, will, would")
-    + "$"
+    + "$",
+    r", (?:\w+ ){1,2}(?:hour|day|week|month|year)s?$",  # ", four months" needs its "after …"
 )
 _AN_AFTERTHOUGHT = pattern(
     any_of(

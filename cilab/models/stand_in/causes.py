@@ -51,7 +51,12 @@ _PHRASE_END = either(
     r"[.!?]?$",
     r"[.!?] (?-i:[A-Z])",
 )
-_PHRASE = rf"(?P<cause>[\w$£€].*?)(?={_PHRASE_END})"
+_ADJECTIVE = any_of(
+    "cold, cool, hot, warm, mild, wet, dry, windy, sunny, long, short, slow, fast, cheap, harsh, "
+    "late, early, new, large, small, strong, weak, heavy, sharp, sudden, cheaper, faster"
+)
+_TWO_ADJECTIVES = rf"(?:an? |the )?{_ADJECTIVE}, (?={_ADJECTIVE})"  # "a cold, wet spring"
+_PHRASE = rf"(?P<cause>(?:{_TWO_ADJECTIVES})?[\w$£€].*?)(?={_PHRASE_END})"
 CAUSE = pattern(rf"{_LINK} {_PHRASE}")
 
 _THE_CHANGE = (
