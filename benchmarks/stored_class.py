@@ -20,7 +20,8 @@ from cilab.course.variants import variant_of
 from cilab.exercises import load_rubric, rubric_for
 from cilab.grading.evidence import MY_CI, Evidence, Run
 from cilab.grading.items import Item, Rubric
-from cilab.grading.marks import FAILED, PASSED, WAITING, Mark, MarkedItem, Outcome, Rates
+from cilab.grading.marks import FAILED, PASSED, WAITING, Mark, Outcome, Rates
+from cilab.grading.scheduler import marked_item
 from cilab.grading.submission import Submission
 from cilab.prompts import with_prompt
 from cilab.tables import spreadsheet
@@ -138,16 +139,7 @@ def _collected(student: MadeUp) -> Collected:
 def _mark(student: MadeUp, rubric: Rubric) -> Mark:
     variant = variant_of(rubric.course.edition, student.repo)
     items = {
-        item.id: MarkedItem(
-            id=item.id,
-            exercise=number,
-            points=item.points,
-            expected=item.expected,
-            marked_by=item.marked_by,
-            question=item.question,
-            lie=item.lie_about and variant.lie_about(item.lie_about).id,
-            outcome=_outcome(student, item),
-        )
+        item.id: marked_item(item, number, _outcome(student, item), variant)
         for number, exercise in rubric.exercises.items()
         for item in exercise.items
     }

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from cilab.course.variants import Variant
 from cilab.drills import CannotDrill
 from cilab.errors import GraderError, LabError, describe
 from cilab.escaping import one_line
@@ -48,7 +49,7 @@ def grade(
         outcomes = decide_all(wanted, rubric.items, work, accepted)
     return Mark(
         items={
-            item.id: _marked(item, exercise.number, outcomes[item.id], work)
+            item.id: marked_item(item, exercise.number, outcomes[item.id], work.variant)
             for exercise in exercises
             for item in exercise.items
         },
@@ -124,7 +125,7 @@ def _run(item: Item, work: Work) -> Outcome:
         return Outcome(marks.GRADER_ERROR, happened, NOT_THE_STUDENTS_FAULT)
 
 
-def _marked(item: Item, exercise: int, outcome: Outcome, work: Work) -> MarkedItem:
+def marked_item(item: Item, exercise: int, outcome: Outcome, variant: Variant) -> MarkedItem:
     advice = outcome.advice
     if outcome.status == marks.FAILED:
         advice = advice or item.advice
@@ -136,6 +137,6 @@ def _marked(item: Item, exercise: int, outcome: Outcome, work: Work) -> MarkedIt
         expected=item.expected,
         marked_by=item.marked_by,
         question=item.question,
-        lie=item.lie_about and work.variant.lie_about(item.lie_about).id,
+        lie=item.lie_about and variant.lie_about(item.lie_about).id,
         outcome=msgspec.structs.replace(outcome, happened=happened, advice=advice),
     )
