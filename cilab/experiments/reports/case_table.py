@@ -24,7 +24,7 @@ COLOURS = {
     "changed": "bad",
     "fails": "bad",
     "sometimes fails": "warn",
-    "has errors": "warn",
+    "errors only": "warn",
     "better": "good",
     "new case": "",
     "new check": "",
@@ -96,7 +96,7 @@ def _kind_of(counts: Counts) -> str:
     if counts.failed:
         return "sometimes fails" if counts.passed else "fails"
     if counts.errors:
-        return "has errors"
+        return "errors only"
     return "passes" if counts.passed else "not run"
 
 
