@@ -47,7 +47,7 @@ def read_table(text: str, name: object, landmarks: Collection[str]) -> Table:
                     f'{name}, line {line}: "{cells[""][:40]}" is under no heading. Name its '
                     f'column, or put quotes around text that holds "{separator}".'
                 )
-            if cells:
+            if _has_content(row):
                 rows.append((line, cells))
             line = reader.line_num + 1
     except csv.Error as error:
@@ -71,10 +71,15 @@ def grid_of(text: str, name: object) -> tuple[str, list[list[str]]]:
     separator, above = max(widths, key=widths.__getitem__, default=(",", 0))
     reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
     try:
-        return separator, [row for row in islice(reader, above, None) if "".join(row).strip()]
+        return separator, [row for row in islice(reader, above, None) if _has_content(row)]
     except csv.Error as error:
         where = f"{name}, line {reader.line_num}"
         raise LabError(f"{where}: {error}. Check the quotes in this row.") from None
+
+
+def _has_content(row: list[str]) -> bool:
+    """The backticks that close a table pasted from a chat are no row of it."""
+    return "".join(row).strip() not in ("", "```")
 
 
 def _find_header(text: str, name: object, landmarks: Collection[str]) -> tuple[str, int]:

@@ -30,6 +30,10 @@ def test_a_roster_reads_as_a_spreadsheet_saves_it():
     ]
 
 
+def test_a_markdown_fence_is_no_student():
+    assert [one.name for one in roster("```csv\nstudent,repo\ns1,c/one\n```\n")] == ["s1"]
+
+
 def test_a_classroom_50_roster_loads_as_it_is():
     students = roster(
         "username,first_name,last_name,email,section,github_id,role\n"
