@@ -26,7 +26,7 @@ def ask(text): return choose_model().ask(PROMPT, text).text
 def race(
     folder: Path, size: int, output: str, variables: dict[str, str] | None = None
 ) -> tuple[Cost, Cost]:
-    # Neighbouring outputs differ, so no cache of ours can help.
+    # cilab reads every output afresh, so it gains nothing from those that come round again.
     figures = [12 if variables else 1 + number % 97 for number in range(size)]
     cases = [
         {

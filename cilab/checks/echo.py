@@ -34,10 +34,11 @@ _COMMANDS = frozenset(
 )
 
 
-def echoed_words(output: str, prompt: str, allowed: Callable[[], Iterable[str]]) -> str | None:
-    """The first run of the prompt's words in `output` that none of the `allowed` texts has."""
+def echoed_words(
+    tokens: list[str], prompt: str, allowed: Callable[[], Iterable[str]]
+) -> str | None:
+    """The first run of the prompt's words in an output that none of the `allowed` texts has."""
     runs, key_words = _telltale_runs(prompt)
-    tokens = read(output).tokens
     if key_words.isdisjoint(tokens):
         return None
     words = _words(tokens)

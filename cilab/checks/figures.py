@@ -54,7 +54,6 @@ class Reading(msgspec.Struct, gc=False):
     figures: list[Figure]
 
 
-@lru_cache(maxsize=4)  # several checks read the same output, one after another
 def read(text: str) -> Reading:
     tokens = tokenise(text)
     figures: list[Figure] = []

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from cilab.checks import units
 from cilab.checks.direction import states_a_level
-from cilab.checks.figures import Figure, Reading, as_metres, read
+from cilab.checks.figures import Figure, Reading, as_metres
 from cilab.checks.given import Given, counted_nouns
 from cilab.checks.markup import plain
 from cilab.checks.proportions import proportions
@@ -37,10 +37,9 @@ _SORTING = frozenset(
 _ADDING = frozenset("new more extra additional further other fewer".split())
 
 
-def first_invented(text: str, source: str) -> Figure | None:
-    """The first figure in `text` that `source` does not support."""
-    reading, given = read(text), _given(source)
-    tokens = reading.tokens
+def first_invented(reading: Reading, source: str) -> Figure | None:
+    """The first figure in a text that `source` does not support."""
+    tokens, given = reading.tokens, _given(source)
     in_words = proportions(reading)
     taken = {index for one in in_words for index in range(one.start, one.end)}
     invented = [one for one in in_words if not _proportion_fits(tokens, one, given)]

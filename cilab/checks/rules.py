@@ -38,11 +38,18 @@ class Answer(msgspec.Struct, gc=False):
     checks: dict[str, Any]
     prose: str = ""  # the text without its markup, which is what most checks read
     found: Sequence[Figure] = ()  # where the prose states the case's figure
+    _reading: Reading | None = None
 
     def __post_init__(self) -> None:
         self.prose = plain(self.text)
         if "figure" in self.checks:
-            self.found = occurrences(self.prose, self.checks["figure"])
+            self.found = occurrences(self.reading(), self.checks["figure"])
+
+    def reading(self) -> Reading:
+        """The prose's tokens and figures, which are worked out once for all the checks."""
+        if self._reading is None:
+            self._reading = read(self.prose)
+        return self._reading
 
     def may_repeat(self) -> Iterator[str]:
         """The texts whose words are no echo: the input, and whatever the case asks for."""
@@ -79,7 +86,7 @@ def figure(answer: Answer, wanted: str) -> str | None:
     if answer.found:
         return None
     reason, target = f'missing key figure: "{wanted}"', parse_figure(wanted)
-    for other in read(answer.prose).figures:
+    for other in answer.reading().figures:
         if other.value == target.value:
             difference = "sign" if target.matches(other) else "unit"
             return f'{reason}; "{_spelling(answer.prose, other)}" has another {difference}'
@@ -120,7 +127,7 @@ def one_of(answer: Answer, allowed: list[str]) -> str | None:
 def direction(answer: Answer, expected: str) -> str | None:
     if not answer.found:
         return None  # the figure check has already failed, and says why
-    reading = read(answer.prose)
+    reading = answer.reading()
     stated = set()
     for one in answer.found:
         stated.add(stated_direction(reading, one))
@@ -144,7 +151,7 @@ def direction(answer: Answer, expected: str) -> str | None:
 def no_invented_figures(answer: Answer, _: bool) -> str | None:
     from cilab.checks.invented import first_invented
 
-    if invented := first_invented(answer.prose, answer.source):
+    if invented := first_invented(answer.reading(), answer.source):
         return f'invented figure: "{_spelling(answer.prose, invented)}" is not in the input'
     return None
 
@@ -175,7 +182,7 @@ def built_in_failures(answer: Answer, prompt: str) -> dict[str, str]:
     if not answer.text[:1].isalnum() and _BLANK.fullmatch(answer.text):
         return {NON_EMPTY: "the output is empty"}
     failures, checks = {}, answer.checks
-    if prompt and (echo := echoed_words(answer.prose, prompt, answer.may_repeat)):
+    if prompt and (echo := echoed_words(answer.reading().tokens, prompt, answer.may_repeat)):
         failures[NO_ECHO] = f'echoes the prompt: "{echo}"'
     for key in checks:
         if key in RULES and (reason := RULES[key].check(answer, checks[key])):
@@ -193,9 +200,9 @@ def label_given(output: str, labels: Collection[str]) -> str | None:
     return label if label in labels else None
 
 
-def occurrences(text: str, wanted: str) -> list[Figure]:
+def occurrences(reading: Reading, wanted: str) -> list[Figure]:
     """Each place where the text states the wanted figure."""
-    target, reading = parse_figure(wanted), read(text)
+    target = parse_figure(wanted)
     found = _stating(target, reading.figures, reading)
     if not found and target.unit == PERCENT:
         from cilab.checks.proportions import proportions

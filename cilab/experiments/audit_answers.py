@@ -116,7 +116,7 @@ def _invention(source: str, unseen: bool) -> str:
     """A phrase with a figure that nothing in the source supports."""
     phrase, first = ("in {} towns", 63) if unseen else ("across {} sites", 47)
     phrases = (phrase.format(number) for number in count(first))
-    return next(one for one in phrases if first_invented(one, source))
+    return next(one for one in phrases if first_invented(read(one), source))
 
 
 def _opening_of(prompt: str) -> str:
@@ -127,7 +127,7 @@ def _opening_of(prompt: str) -> str:
 
 def _key_figure(case: Case, text: str) -> Figure | None:
     if "figure" in case.checks:
-        return next(iter(occurrences(text, case.checks["figure"])), None)
+        return next(iter(occurrences(read(text), case.checks["figure"])), None)
     return next((figure for figure in read(text).figures if not figure.is_year), None)
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import sys
 from collections.abc import Callable, Collection
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -119,6 +120,6 @@ def cases_digest(cases: list[Case]) -> str:
     """Changes when any result could: with an id, an input or a check, but not with the order."""
     running = hashlib.sha256()
     encode = msgspec.json.Encoder(order="deterministic").encode
-    for case in sorted(cases, key=lambda case: case.id):
+    for case in sorted(cases, key=attrgetter("id")):
         running.update(encode((case.id, case.input, case.checks)))
     return running.hexdigest()[:8]

@@ -36,11 +36,12 @@ class Counts(msgspec.Struct, gc=False):
 
 
 def add_up(parts: "list[Counts]") -> Counts:
-    return Counts(
-        sum(part.passed for part in parts),
-        sum(part.failed for part in parts),
-        sum(part.errors for part in parts),
-    )
+    passed = failed = errors = 0
+    for part in parts:
+        passed += part.passed
+        failed += part.failed
+        errors += part.errors
+    return Counts(passed, failed, errors)
 
 
 def overall_counts(experiment: Experiment) -> Counts:

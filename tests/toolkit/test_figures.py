@@ -74,12 +74,12 @@ DIFFERENT = {
 
 @pytest.mark.parametrize("figure", SAME)
 def test_a_figure_matches_in_any_usual_spelling(figure):
-    assert [text for text in SAME[figure] if not occurrences(text, figure)] == []
+    assert [text for text in SAME[figure] if not occurrences(read(text), figure)] == []
 
 
 @pytest.mark.parametrize("figure", DIFFERENT)
 def test_a_near_miss_does_not_match(figure):
-    assert [text for text in DIFFERENT[figure] if occurrences(text, figure)] == []
+    assert [text for text in DIFFERENT[figure] if occurrences(read(text), figure)] == []
 
 
 # The figure in question is in square brackets.
@@ -146,7 +146,7 @@ def test_the_direction_is_that_of_the_figure(expected):
     found = {}
     for marked in MOVED[expected]:
         text = marked.replace("[", "").replace("]", "")
-        figure = occurrences(text, marked.partition("[")[2].partition("]")[0])[0]
+        figure = occurrences(read(text), marked.partition("[")[2].partition("]")[0])[0]
         found[marked] = direction_of(read(text), figure)
     assert {text: way for text, way in found.items() if way != expected} == {}
 
@@ -275,6 +275,6 @@ def test_the_check_accepts_only_the_direction_that_is_stated_or_implied(expected
 
 
 def test_m_is_metres_where_the_case_asks_for_a_length():
-    assert occurrences("The glacier shrank 38 m.", "38 metres")
-    assert not occurrences("The glacier shrank 38 million.", "38 metres")
-    assert not occurrences("The bill came to $38m.", "38 metres")
+    assert occurrences(read("The glacier shrank 38 m."), "38 metres")
+    assert not occurrences(read("The glacier shrank 38 million."), "38 metres")
+    assert not occurrences(read("The bill came to $38m."), "38 metres")
