@@ -123,7 +123,7 @@ def as_measured(tokens: list[str], index: int, way: str) -> str:
 
 
 def is_negated(tokens: list[str], index: int) -> bool:
-    if _MAY_NEGATE.isdisjoint(tokens[index - 3 if index > 3 else 0 : index]):
+    if _MAY_NEGATE.isdisjoint(tokens[max(index - 3, 0) : index]):
         return False
     for at in (index - 1, index - 2, index - 3):
         token = token_at(tokens, at)

@@ -131,9 +131,7 @@ def _later_in_clause(reading: Reading, figure: Figure) -> str | None:
         if token in TELLING:
             opens_phrase = tokens[index - 1] in (",", "(", "—") and not token.endswith("ing")
             found = move_at(tokens, index)
-            if found and not (
-                gives_a_cause(tokens, index) or _is_in_an_aside(tokens, index, figure)
-            ):
+            if found and not _only_explains(tokens, index, figure):
                 # "Sales fell, reaching $5m and lifting hopes" is about the fall.
                 is_settled = _earlier_move(tokens, figure) is not None or _staying(reading, figure)
                 return found if opens_phrase or not is_settled else None
@@ -142,15 +140,16 @@ def _later_in_clause(reading: Reading, figure: Figure) -> str | None:
         elif token in words.COMPARISONS and _old_against_new(reading, figure):
             return None
         elif ends_clause(tokens, index) or token in ("as", "because", "after", "despite"):
-            if token != "and" or not (
-                _same_subject(tokens, index) or _joins_nouns(tokens, index, figure)
-            ):
+            goes_on = _same_subject(tokens, index) or _joins_nouns(tokens, index, figure)
+            if token != "and" or not goes_on:
                 return None
     return None
 
 
-def _is_in_an_aside(tokens: list[str], index: int, figure: Figure) -> bool:
-    """Whether a later word is in a cause of its own: "3m players, following a free expansion"."""
+def _only_explains(tokens: list[str], index: int, figure: Figure) -> bool:
+    """Whether a later word is part of a cause: "3m players, following a free expansion"."""
+    if gives_a_cause(tokens, index):
+        return True
     if tokens[index - 1] == "%":  # "640 remain, following a 30% decline"
         return False
     return is_background(tokens, index) and not is_background(tokens, figure.start)

@@ -11,9 +11,8 @@ _SIGNS = {"+": 1, "-": -1, "−": -1, "–": -1, "minus": -1, "negative": -1}
 _PREFIXES = {*_SIGNS, *units.CURRENCIES}
 _UNIT_WORDS = {*units.CURRENCIES, *units.MILLIONS_OF, *units.HUNDREDTHS_OF, *units.MEASURES}
 _PERIOD_ON_PERIOD = {(period, link) for period in ("year", "month") for link in ("on", "over")}
-_BEFORE_A_GAME = frozenset(
-    "the a in of best mixed men's women's men’s women’s".split()
-)  # of doubles
+# After these, "doubles" is a game of tennis.
+_BEFORE_A_GAME = frozenset("the a in of best mixed men's women's men’s women’s".split())
 _RANGE_LINKS = frozenset(["-", "–", "to", "and", "or"])
 _BARE_SCALES = frozenset(["thousand", "million", "billion", "trillion"])
 _WORD_STARTS = _BARE_SCALES | {*units.NUMBER_WORDS, *units.MULTIPLES, "hundred", "dozen"}

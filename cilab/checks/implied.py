@@ -29,18 +29,18 @@ from cilab.checks.tokens import token_at
 from cilab.checks.units import PERCENT
 
 _VERBS = words.by_direction(
-    words.inflected("outpace outstrip exceed surpass top mount bounce cross hire recruit pop")
-    | words.inflected("extend stretch")
-    | {"beat"},
-    words.inflected("avoid destroy knock trail miss lag prevent remove scrap eat wipe chop strip")
-    | words.inflected("vanish disappear")
-    | words.word_set("ate off"),
+    words.inflected("outpace outstrip exceed surpass top mount bounce cross extend stretch")
+    | words.word_set("beat hired hires hiring recruited popped"),
+    words.inflected(
+        "avoid destroy knock trail miss lag prevent remove scrap eat wipe vanish disappear"
+    )
+    | words.word_set("ate off chopped stripped"),
 )
 _AFTER_A_FIGURE = words.by_direction(
     words.word_set("new extra additional faster heavier more onto"),
     words.word_set(
         "off saving savings saved hit bite blow dent shortfall layoffs redundancies losses "
-        "less discount red go crash collapse sell short"
+        "less discount red go crash collapse sell"
     ),
 )
 _EXTREMES = words.by_direction(
@@ -62,7 +62,7 @@ _AS_BEFORE = (
 ).split(", ")
 _CLOSING = words.inflected("close shut shutter")
 _DECIDING = words.inflected("decide opt vote refuse") | words.REFUSALS | {"chose", "won't"}
-_SIGNS = {"+": UP, "-": DOWN, "−": DOWN, "–": DOWN, "minus": DOWN, "negative": DOWN}
+_SIGNS = {"+": UP, "-": DOWN, "−": DOWN, "–": DOWN}
 
 # A sentence with one of these speaks of the number itself, and leaves its story to another.
 _NAMES_FOR_A_NUMBER = words.word_set("number figure figures statistic stat size amount much")
@@ -102,14 +102,16 @@ def _word_beside(reading: Reading, figure: Figure) -> str | None:
                 and link != "by"
             ):
                 continue
+            if token.startswith(("extend", "stretch")) and link not in ("by", "to"):
+                continue  # "extended the £2 cap"
             return DENIED if is_negated(tokens, min(index, figure.start)) else vocabulary[token]
     return None
 
 
 def _signed_change(reading: Reading, figure: Figure) -> str | None:
     """As in "+1,200 jobs", "$48m (-22%)", and a table's row that ends "$5m, +25%"."""
-    if figure.sign > 0 or (figure.sign and not figure.unit):
-        return None if states_a_level(reading, figure) else _SIGNS[reading.tokens[figure.start]]
+    if figure.sign > 0 and not states_a_level(reading, figure):
+        return UP
     for at in range(figure.end, min(figure.end + 3, len(reading.tokens))):
         if reading.tokens[at] in ("(", ","):
             return _SIGNS.get(token_at(reading.tokens, at + 1))
@@ -145,10 +147,9 @@ def left_as_it_was(reading: Reading, figure: Figure) -> str | None:
     """For a change that is only denied: "opted not to cut the 4% rate" leaves the rate flat."""
     tokens = reading.tokens
     said = [tokens[index] for index in _clause_before(tokens, figure)]
-    is_the_level = word_before(tokens, figure)[1] == "at"
-    is_named = said[:1] in (["the"], ["its"], ["their"])
-    if is_named and token_at(tokens, figure.end) not in words.NOUNS_AND_COMPARATIVES:
-        is_the_level = True
+    is_named = token_at(tokens, figure.start - 1) in ("the", "its", "their")
+    is_the_change = token_at(tokens, figure.end) in words.NOUNS_AND_COMPARATIVES
+    is_the_level = word_before(tokens, figure)[1] == "at" or (is_named and not is_the_change)
     is_decided = is_the_level and not _DECIDING.isdisjoint(said)
     return FLAT if is_decided or "still" in said[:3] else None
 
@@ -175,11 +176,8 @@ def _in_its_sentence(reading: Reading, figure: Figure) -> str | None:
         if token in _EXTREMES and after[:1] != ["low"] and token_at(tokens, index - 1) != "on":
             return _EXTREMES[token]
         is_a_hedge = 0 < figure.start - index <= 2 and after[:1] != [","]  # "more than 5%"
-        if (
-            token in _COMPARATIVES
-            and not is_a_hedge
-            and {"than", "last", "this", "at", ","} & set(after)
-        ):
+        compares = not {"than", "last", "this", "at", ","}.isdisjoint(after)
+        if token in _COMPARATIVES and compares and not is_a_hedge:
             return _COMPARATIVES[token]
     return None
 

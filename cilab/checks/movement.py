@@ -114,10 +114,11 @@ TWO_WORD_MOVES = (
     | {(verb, "off"): FLAT for verb in inflected("level")}
     | {("in", "line"): FLAT, ("on", "par"): FLAT}
 )
+_BEFORE_NOT = (
+    "do does did is are was were has have had wo would ca could sha should must might need ai"
+)
 NEGATIONS = word_set("zero not no never neither nor without failed cannot") | {
-    f"{verb}n{apostrophe}t"
-    for verb in "do does did is are was were has have had wo would ca could should need ai".split()
-    for apostrophe in "'’"
+    f"{verb}n{apostrophe}t" for verb in _BEFORE_NOT.split() for apostrophe in "'’"
 }
 REFUSALS = inflected("reject veto spare") | {"vetoed"}
 BARELY = word_set("little barely hardly scarcely")

@@ -254,6 +254,9 @@ IN_CHAT_STYLES = {
         "The museum had [90,000] visitors, with shop sales up 4%.",
         "- Last year's profit: $4m\n- Revenue: [$5m]",
         "Some [88%] are vaccinated, against a target of 95%.",
+        "The council extended the [£2] fare cap.",
+        "Car hire is [£40].",
+        "The fund is [£2m] short of its target.",
         "The bank rejected a [0.5%] increase.",
         "The bank decided against the [0.5%] increase.",
         "Sales did not rise the [12%] that was forecast.",
@@ -278,3 +281,8 @@ def test_m_is_metres_where_the_case_asks_for_a_length():
     assert occurrences(read("The glacier shrank 38 m."), "38 metres")
     assert not occurrences(read("The glacier shrank 38 million."), "38 metres")
     assert not occurrences(read("The bill came to $38m."), "38 metres")
+
+
+def test_every_word_for_a_rise_of_200_percent_gives_its_direction():
+    for text in ("Sales tripled.", "Sales are tripling.", "Profit triples."):
+        assert not built_in_failures(Answer(text, "", {"figure": "200%", "direction": "up"}), "")

@@ -107,7 +107,8 @@ _PLAINER = {
     r"(?<!\w)'|'(?!\w)|\"": "",
     r"&| \+ ": " and ",
     r"\bw/o\b": "without",
-    r"\b(?:under no circumstances|on no account|at no point)(?: (?:should|must|may|can|are) (?:you|it|the \w+))?": "never",
+    r"\b(?:under no circumstances|on no account|at no point)": "never",
+    r"\bnever (?:should|must|may|can|are) (?:you|it|the \w+)": "never",
     r"\b(?:sum|write|wrap|break|boil|cut) (?:it |this |the \w+ )?(?:up|down)\b": "summarise",
     r"(?<=[a-z]) \(\d+\)": "",  # "two (2)"
     r"\ba sentence or two\b": "two sentences",
@@ -120,7 +121,7 @@ _PLAINER = {
     r"\? then\b": ", then",
     r"\bor (?:\w+ )?no (?:movement|trend)\b": "or flat",
     r"\bup down\b": "up or down",
-    r"\b(is|was|is that|it's|that's|become|became) more or less\b(?= than|$|[.?,])": r"\1 up or down",
+    r"\b(is|was|that|'s|bec[oa]me) more or less(?= than|$|[.?,])": r"\1 up or down",
     r"\bnon-numeric\w*": "without numbers",
 }
 _PRONOUN = re.compile(  # "Find the figure. Quote it."

@@ -46,16 +46,13 @@ _PENALTY = pattern(
         "trim, rewrite, discard*, useless, lose, bad, invalid, forbidden, banned"
     )
 )
-_RULES_OUT_A_LIST = (
-    pattern(  # "do not: ramble, use over 20 words"; "it fails if it is vague, or over…"
-        r"^(?:do +not|never|avoid):",
-        any_of("lose marks, lose points, lose a point, fail*, reject*, penal*")
-        + r"(?: \w+){0,3} (?:if|when)\b",
-    )
+_RULES_OUT_A_LIST = pattern(
+    r"^(?:do +not|never|avoid):",  # "do not: ramble, use over 20 words"
+    any_of("lose marks, lose points, lose a point, fail*, reject*, penal*")
+    + r"(?: \w+){0,3} (?:if|when)\b",  # "it fails if it is vague, or over 20 words"
 )
-_A_COMPLAINT = pattern(
-    r"words? (?:\w+ )?(?:is|are|was|were) (?:\w+ )?too "
-)  # "50 words is too long"
+# After the number: "50 words is too long".
+_A_COMPLAINT = pattern(r"words? (?:\w+ )?(?:is|are|was|were) (?:\w+ )?too ")
 _CLAUSE_BREAK = pattern(any_of("and, but"), "[,;(]")
 _EACH = pattern(
     r"words (?:max )?(?:each|apiece|per (?!summary|article)|for each (?!summary|article))",
