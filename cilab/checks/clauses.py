@@ -13,7 +13,6 @@ DENIED = "denied"  # "did not rise" rules one direction out without giving anoth
 TELLING = MOVES.keys() | words.CHANGE | {"line", "par", "level", "high", "low", "back", "off"}
 _PUSHED = words.word_set("pushed pushes pushing drove")
 _MAY_NEGATE = words.NEGATIONS | words.REFUSALS | {"against"}
-_CHOSE = words.inflected("decide opt vote")
 _CONCEDING = words.word_set("while whilst although though whereas")
 _OUTWEIGHING = words.word_set("offsetting covering outweighing")
 _NO_OBJECT = words.LINKS.union(
@@ -132,7 +131,8 @@ def is_negated(tokens: list[str], index: int) -> bool:
             return tokens[at + 1] not in ("only", "just") and not _is_a_record(
                 tokens[at : index + 1]
             )
-        if token in words.REFUSALS or (token == "against" and token_at(tokens, at - 1) in _CHOSE):
+        chose_against = token == "against" and token_at(tokens, at - 1) in words.CHOOSING
+        if chose_against or token in words.REFUSALS:
             return True
         if not token.isalpha() or token in words.CONTRASTS or token == "and":
             break

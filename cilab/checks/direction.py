@@ -139,10 +139,11 @@ def _later_in_clause(reading: Reading, figure: Figure) -> str | None:
             return None
         elif token in words.COMPARISONS and _old_against_new(reading, figure):
             return None
-        elif ends_clause(tokens, index) or token in ("as", "because", "after", "despite"):
-            goes_on = _same_subject(tokens, index) or _joins_nouns(tokens, index, figure)
-            if token != "and" or not goes_on:
+        elif token == "and":
+            if not (_same_subject(tokens, index) or _joins_nouns(tokens, index, figure)):
                 return None
+        elif ends_clause(tokens, index) or token in ("as", "because", "after", "despite"):
+            return None
     return None
 
 

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from cilab.checks.direction import direction_of
 from cilab.checks.figures import read
+from cilab.checks.movement import word_set
 from cilab.checks.tokens import split_sentences, tokenise
 
 SHORTEST_ECHO, LONGEST_NEEDED = 3, 5  # words
@@ -27,10 +28,10 @@ _EXAMPLE_FOLLOWS = r"""(?imx)
   | ^\W{0,4}(?:examples?\W*$|(?:input|output|article|summary|answer|good|bad|q|a)[\w *]{0,10}:)
 """
 # A sentence that starts with one of these is an instruction, and ends any example before it.
-_COMMANDS = frozenset(
+_COMMANDS = word_set(
     "summarise summarize write keep use do don't don’t never always only now please be make give "
     "include mention state avoid say answer reply respond return follow you your ensure focus "
-    "limit start begin end put tell explain if remember stay stick report read".split()
+    "limit start begin end put tell explain if remember stay stick report read"
 )
 
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 import msgspec
 
 from cilab.checks import units
+from cilab.checks.movement import word_set
 from cilab.checks.tokens import token_at, tokenise
 
 _SIGNS = {"+": 1, "-": -1, "−": -1, "–": -1, "minus": -1, "negative": -1}
@@ -12,7 +13,7 @@ _PREFIXES = {*_SIGNS, *units.CURRENCIES}
 _UNIT_WORDS = {*units.CURRENCIES, *units.MILLIONS_OF, *units.HUNDREDTHS_OF, *units.MEASURES}
 _PERIOD_ON_PERIOD = {(period, link) for period in ("year", "month") for link in ("on", "over")}
 # After these, "doubles" is a game of tennis.
-_BEFORE_A_GAME = frozenset("the a in of best mixed men's women's men’s women’s".split())
+_BEFORE_A_GAME = word_set("the a in of best mixed men's women's men’s women’s")
 _RANGE_LINKS = frozenset(["-", "–", "to", "and", "or"])
 _BARE_SCALES = frozenset(["thousand", "million", "billion", "trillion"])
 _WORD_STARTS = _BARE_SCALES | {*units.NUMBER_WORDS, *units.MULTIPLES, "hundred", "dozen"}

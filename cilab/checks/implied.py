@@ -61,7 +61,7 @@ _AS_BEFORE = (
     "once again, was again, is again, again be"
 ).split(", ")
 _CLOSING = words.inflected("close shut shutter")
-_DECIDING = words.inflected("decide opt vote refuse") | words.REFUSALS | {"chose", "won't"}
+_DECIDING = words.CHOOSING | words.REFUSALS | words.inflected("refuse") | {"chose", "won't"}
 _SIGNS = {"+": UP, "-": DOWN, "−": DOWN, "–": DOWN}
 
 # A sentence with one of these speaks of the number itself, and leaves its story to another.

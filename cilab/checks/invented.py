@@ -11,6 +11,7 @@ from cilab.checks.direction import states_a_level
 from cilab.checks.figures import Figure, Reading, as_metres
 from cilab.checks.given import Given, counted_nouns
 from cilab.checks.markup import plain
+from cilab.checks.movement import word_set
 from cilab.checks.proportions import proportions
 from cilab.checks.tokens import token_at
 from cilab.checks.units import COUNT
@@ -21,20 +22,20 @@ BOUND = 0.25  # the same, for "over 50" and "nearly 50"
 FRACTION = 0.04  # the same, for a bare "half" or "doubled"
 NEARLY = 0.15  # the same, for "nearly half"
 
-_ABOUT = frozenset("about around roughly approximately approx some estimated circa".split())
-_OVER = frozenset("over above more least exceeding surpassing topping topped exceeded".split())
-_UNDER = frozenset("nearly almost under below less fewer close near nearing approaching".split())
+_ABOUT = word_set("about around roughly approximately approx some estimated circa")
+_OVER = word_set("over above more least exceeding surpassing topping topped exceeded")
+_UNDER = word_set("nearly almost under below less fewer close near nearing approaching")
 _VAGUE = {"dozens": 24, "hundreds": 100, "thousands": 10**3, "millions": 10**6, "billions": 10**9}
 
 # A count of these is the summary speaking of itself, or sorting what it has read.
-_OF_THE_SUMMARY = frozenset(
-    "word words sentence sentences bullet bullets line paragraph paragraphs takeaways".split()
+_OF_THE_SUMMARY = word_set(
+    "word words sentence sentences bullet bullets line paragraph paragraphs takeaways"
 )
-_SORTING = frozenset(
+_SORTING = word_set(
     "different distinct separate unrelated main key topics subjects things pieces facts entities "
-    "individuals statements".split()
+    "individuals statements"
 )
-_ADDING = frozenset("new more extra additional further other fewer".split())
+_ADDING = word_set("new more extra additional further other fewer")
 
 
 def first_invented(reading: Reading, source: str) -> Figure | None:

@@ -120,6 +120,7 @@ _BEFORE_NOT = (
 NEGATIONS = word_set("zero not no never neither nor without failed cannot") | {
     f"{verb}n{apostrophe}t" for verb in _BEFORE_NOT.split() for apostrophe in "'’"
 }
+CHOOSING = inflected("decide opt vote")
 REFUSALS = inflected("reject veto spare") | {"vetoed"}
 BARELY = word_set("little barely hardly scarcely")
 

@@ -4,13 +4,15 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from cilab.checks.movement import word_set
+
 # Scripts from here up are written without spaces, so they have no word edges to respect.
 _UNSPACED = "\u2e80"
 _JOINING_HYPHEN = r"(?<=[^\W\d_])[-‐–](?=\w)|(?<=\d)[-‐–](?=[^\W\d_])"
 # These only look like plurals: "news" is not more than one "new".
-_NOT_PLURALS = frozenset(
+_NOT_PLURALS = word_set(
     "news goods means its his as is us has was does yes this odds arms customs economics politics "
-    "physics species series sometimes besides thanks less loss".split()
+    "physics species series sometimes besides thanks less loss"
 )
 
 

@@ -5,6 +5,7 @@ Each is given as a percentage. A multiple is the rise that it means, so "threefo
 
 from cilab.checks import movement, units
 from cilab.checks.figures import Figure, Reading
+from cilab.checks.movement import word_set
 from cilab.checks.tokens import token_at
 
 _PARTS = {
@@ -19,14 +20,14 @@ _WORDS = {*_PARTS, *(f"{part}s" for part in _PARTS), *_SYMBOLS, *_TIMES, *_FOLDS
 # The words that make "a third" a share, and "three times" a comparison.
 _COMPARING = movement.NOUNS_AND_COMPARATIVES.keys() | {"as", "faster", "slower"}
 _WHAT_IS_MULTIPLIED = _COMPARING | {"the", "that", "its", "their", "last", "what", "in"}
-_ROUGHLY = frozenset("nearly almost about around roughly than over under".split())
+_ROUGHLY = word_set("nearly almost about around roughly than over under")
 _BEFORE_A_VERB = _ROUGHLY | {"to", "will", "could", "would", "may"}
 _BEFORE_A_SHARE = _ROUGHLY | {"by", "up", "down", "fell", "rose", "dropped", "grew"}
 
 # "The first half" and "half-time" are periods, and "half-brother" is no amount.
-_WHICH_HALF = frozenset("first second 1st 2nd the last latter other each a fly scrum".split())
-_HALF_A_THING = frozenset(
-    "time year yearly way term marathon hour day century brother sister back volley an a".split()
+_WHICH_HALF = word_set("first second 1st 2nd the last latter other each a fly scrum")
+_HALF_A_THING = word_set(
+    "time year yearly way term marathon hour day century brother sister back volley an a"
 )
 
 

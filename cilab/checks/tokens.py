@@ -3,6 +3,7 @@
 import re
 
 from cilab.checks import abbreviations
+from cilab.checks.movement import word_set
 
 CURRENCY_CODES = "usd eur gbp jpy cny chf sek nok dkk cad aud nzd inr pln rub brl zar hkd sgd gbx"
 
@@ -34,7 +35,7 @@ _BLANK_LINE_OR_LIST_ITEM = r"\n(?=[ \t\r]*\n|[ \t]*(?:[-*•]|\d\d?[.)])[ \t])"
 _NEARBY = 24  # characters, which is enough to hold the word on either side of a stop
 
 _SHORT_FORMS = abbreviations.LEADING | abbreviations.CLOSING | abbreviations.IN_NAMES
-_NEW_SUBJECTS = frozenset("it its they he she this however meanwhile".split())
+_NEW_SUBJECTS = word_set("it its they he she this however meanwhile")
 
 
 def tokenise(text: str) -> list[str]:

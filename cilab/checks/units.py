@@ -1,5 +1,6 @@
 """How numbers, scales and units are spelled."""
 
+from cilab.checks.movement import word_set
 from cilab.checks.tokens import CURRENCY_CODES
 
 PERCENT = "%"
@@ -24,9 +25,9 @@ NUMBER_WORDS = {
     for tens, word in enumerate("twenty thirty forty fifty sixty seventy eighty ninety".split(), 2)
 }
 
-MONTHS = frozenset(
+MONTHS = word_set(
     "january february march april may june july august september october november december "
-    "jan feb mar apr jun jul aug sep sept oct nov dec".split()
+    "jan feb mar apr jun jul aug sep sept oct nov dec"
 )
 
 SCALES = {
