@@ -12,12 +12,12 @@ if TYPE_CHECKING:
     from cilab.drills.judging import GREEN as GREEN
     from cilab.drills.judging import RED as RED
     from cilab.drills.judging import Scenario as Scenario
-    from cilab.drills.protocol import CHECKS as CHECKS
-    from cilab.drills.protocol import EVALS as EVALS
-    from cilab.drills.protocol import LINT as LINT
-    from cilab.drills.protocol import REVIEW as REVIEW
-    from cilab.drills.protocol import SECRETS as SECRETS
-    from cilab.drills.protocol import TESTS as TESTS
+    from cilab.drills.names import CHECKS as CHECKS
+    from cilab.drills.names import EVALS as EVALS
+    from cilab.drills.names import LINT as LINT
+    from cilab.drills.names import REVIEW as REVIEW
+    from cilab.drills.names import SECRETS as SECRETS
+    from cilab.drills.names import TESTS as TESTS
     from cilab.drills.protocol import CannotDrill as CannotDrill
     from cilab.drills.supporting import SUPPORTING_FOLDERS as SUPPORTING_FOLDERS
     from cilab.drills.supporting import is_supporting_file as is_supporting_file
@@ -28,7 +28,8 @@ else:
         "drill": ["Drill"],
         "faults": ["DRILL_FAULTS"],
         "judging": ["CLEAN", "GREEN", "RED", "Scenario"],
-        "protocol": ["CHECKS", "EVALS", "LINT", "REVIEW", "SECRETS", "TESTS", "CannotDrill"],
+        "names": ["CHECKS", "EVALS", "LINT", "REVIEW", "SECRETS", "TESTS"],
+        "protocol": ["CannotDrill"],
         "supporting": ["SUPPORTING_FOLDERS", "is_supporting_file"],
         "workflows": ["Workflow", "parse_workflow"],
     }

@@ -88,14 +88,12 @@ class Drill:
         declared = self.workflow.events
         if required:
             events = [required]
-        elif "workflow_dispatch" in declared and self.workflow.is_live:
+        elif "workflow_dispatch" in declared and (self.workflow.is_live or len(declared) == 1):
             events = ["workflow_dispatch"]
         elif steps_naming(self.workflow, REVIEW):
             events = [*_PULL_EVENTS, "push"]
         else:
             events = ["push", *_PULL_EVENTS]
-        if not required and list(declared) == ["workflow_dispatch"]:
-            events = ["workflow_dispatch"]
         events = [event for event in events if event in declared] or events
 
         changed = self._changed_paths(harmless_change(self._starter.__getitem__))

@@ -8,15 +8,12 @@ import msgspec
 from cilab.drills import explaining, names
 from cilab.drills.faults import DRILL_FAULTS
 from cilab.drills.names import REVIEW
-from cilab.drills.naming import steps_naming
 from cilab.drills.protocol import CannotDrill, Observation, StepRun
 from cilab.drills.rewriting import OTHER_RUNNERS
 from cilab.drills.workflows import Workflow
 from cilab.errors import LabError
 from cilab.escaping import one_line
 from cilab.programs import MissingProgram
-
-__all__ = ["CLEAN", "GREEN", "RED", "Scenario", "judge", "never_started", "steps_naming"]
 
 CLEAN, RED, GREEN = "clean", "red", "green"
 _ALL_CLEAR = re.compile(r"\bno (?:findings|issues|problems)\b|\blgtm\b|looks good", re.IGNORECASE)

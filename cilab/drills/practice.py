@@ -8,8 +8,9 @@ import msgspec
 
 from cilab import files, lab
 from cilab.drills.faults import PRACTICE_FAULTS
+from cilab.drills.names import REVIEW
 from cilab.drills.naming import steps_naming
-from cilab.drills.protocol import REVIEW, Commit
+from cilab.drills.protocol import Commit
 from cilab.drills.workflows import parse_workflow
 from cilab.errors import LabError
 from cilab.git import ask_git, git, switch_branch

@@ -2,10 +2,7 @@
 
 import msgspec
 
-from cilab.drills.names import CHECKS, EVALS, LINT, REVIEW, SECRETS, TESTS
 from cilab.errors import LabError
-
-__all__ = ["CHECKS", "EVALS", "LINT", "REVIEW", "SECRETS", "TESTS"]
 
 Commit = dict[str, str]  # new contents by path
 

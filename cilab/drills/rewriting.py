@@ -16,8 +16,6 @@ from cilab.drills.yaml_files import read_yaml
 from cilab.errors import LabError
 from cilab.escaping import one_line
 
-__all__ = ["CannotDrill", "Rewritten", "rewrite"]
-
 Body = dict[str, Any]
 
 OTHER_RUNNERS = re.compile(r"(?:windows|macos)-[\w.-]+|self-hosted", re.IGNORECASE)

@@ -40,10 +40,6 @@ class Run(msgspec.Struct, kw_only=True):
         return [self.failed_step, *self.also_failed] if self.failed_step else []
 
     @property
-    def red(self) -> bool:
-        return self.conclusion == "failure" and bool(self.failed_step)
-
-    @property
     def green(self) -> bool:
         return self.conclusion == "success"
 
