@@ -13,7 +13,7 @@ from typing import Any
 
 from cilab import files
 from cilab.course.starter import starter_files
-from cilab.course.variants import Variant, parse_record, variant_of
+from cilab.course.variants import Variant, recorded_variant, variant_of
 from cilab.exercises import load_rubric
 from cilab.exercises.handout import handed_out
 from cilab.grading.testing import SUMMARY_TESTS
@@ -66,8 +66,7 @@ def write_lab(folder: Path, lab: Lab) -> Path:
 
 
 def variant_in(lab: Lab) -> Variant:
-    record = parse_record(lab[VARIANT])
-    return variant_of(record.edition, record.name)
+    return recorded_variant(lab[VARIANT])
 
 
 def swap(name: str, *pairs: str) -> Edit:

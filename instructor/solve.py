@@ -13,7 +13,7 @@ from cilab.course.articles import Article
 from cilab.course.relocation import relocated
 from cilab.course.starter import CHECKOUT, starter_files
 from cilab.course.starting import keep_the_starter
-from cilab.course.variants import Variant, parse_record, variant_of
+from cilab.course.variants import Variant, recorded_variant
 from cilab.errors import LabError
 from cilab.grading.findings import PLACEHOLDER
 from cilab.grading.testing import SUMMARY_TESTS
@@ -44,8 +44,7 @@ def solve(place: lab.Place, prompt: str = PROMPT) -> None:
     def read(name: str) -> str:
         return files.read_text(place.path_of(name))
 
-    record = parse_record(read(lab.VARIANT))
-    variant = variant_of(record.edition, record.name)
+    variant = recorded_variant(read(lab.VARIANT))
     if place.home == CHECKOUT:
         keep_the_starter()
     starter = starter_files()

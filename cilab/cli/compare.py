@@ -23,7 +23,6 @@ from cilab.experiments.runner import Runner, Setup
 from cilab.experiments.suite import Suite, load_suite, project_root
 from cilab.experiments.targets import DEFAULT_TARGET, Target, load_target
 
-STAND_IN_REPEATS, COSTLY_REPEATS = 100, 40
 SIDES = ("before", "after")
 STORED_COUNTS = "the baseline's stored counts"
 
@@ -166,7 +165,9 @@ def _measured(
 
 def _repeats(options: argparse.Namespace, suite: Suite, targets: list[Target]) -> int:
     is_free = not options.live and all(target.name == DEFAULT_TARGET for target in targets)
-    repeats: int = options.repeats or (STAND_IN_REPEATS if is_free else COSTLY_REPEATS)
+    repeats: int = options.repeats or (
+        verdicts.STAND_IN_REPEATS if is_free else verdicts.COSTLY_REPEATS
+    )
     if options.max_calls:
         each_round = len(targets) * running.calls_per_repeat(suite)
         repeats = min(repeats, options.max_calls // each_round)

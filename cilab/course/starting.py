@@ -4,14 +4,13 @@ from pathlib import Path
 
 from cilab import files, lab
 from cilab.course import manifest, starter
-from cilab.course.variants import Variant, parse_record, variant_of
+from cilab.course.variants import Variant, recorded_variant
 from cilab.errors import LabError
 
 
 def start(place: lab.Place, wanted: Variant) -> list[str]:
     """Write the variant's files, and return the names of those that changed."""
-    record = parse_record(files.read_text(place.path_of(lab.VARIANT)))
-    held = variant_of(record.edition, record.name)
+    held = recorded_variant(files.read_text(place.path_of(lab.VARIANT)))
     given, new = held.files(place.prefix), wanted.files(place.prefix)
     del given[lab.VARIANT]  # not work, and it changes with each release
     edited = [name for name in given if _is_edited(place.path_of(name), given[name], new[name])]

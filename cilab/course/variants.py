@@ -88,3 +88,9 @@ def variant_of(edition: str, name: str) -> Variant:
 
 def parse_record(text: str) -> VariantRecord:
     return files.parse_stored(text, lab.VARIANT, VariantRecord, FORMAT, "Restore it from git.")
+
+
+def recorded_variant(text: str) -> Variant:
+    """The variant that a copy's record names."""
+    record = parse_record(text)
+    return variant_of(record.edition, record.name)

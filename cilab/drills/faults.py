@@ -13,6 +13,8 @@ from cilab.secret_scan import made_up_key
 WORSE_PROMPT = "Summarise this article. Do not mention any numbers."
 OUTSIDE_THE_APP = "summarise.py"
 _APP_TESTS = "tests/test_app.py"
+_UNUSED_IMPORT = "import os  # pragma: no cover\n"
+_UNDEFINED_NAME = "def greet():  # pragma: no cover\n    return undefined_name\n"
 
 Read = Callable[[str], str]  # gives the text of one of the lab's files
 
@@ -31,13 +33,12 @@ def harmless_change(read: Read) -> list[Commit]:
 
 def unused_import(read: Read) -> list[Commit]:
     """A lint error that `ruff check --fix` can mend, and so pass."""
-    return [{PLANTED_FILE: "import os  # pragma: no cover\n"}]
+    return [{PLANTED_FILE: _UNUSED_IMPORT}]
 
 
 def lint_error_outside_the_app(read: Read) -> list[Commit]:
     """For a linter that is given the app's folder by name, and so may not be given the rest."""
-    function = "def greet():  # pragma: no cover\n    return undefined_name\n"
-    return [{OUTSIDE_THE_APP: f"{read(OUTSIDE_THE_APP).rstrip()}\n\n\n{function}"}]
+    return [{OUTSIDE_THE_APP: f"{read(OUTSIDE_THE_APP).rstrip()}\n\n\n{_UNDEFINED_NAME}"}]
 
 
 def _failing_test(read: Read) -> list[Commit]:
@@ -52,8 +53,7 @@ def _failing_test(read: Read) -> list[Commit]:
 
 def _lint_error(read: Read) -> list[Commit]:
     # Nothing imports this file, so only a linter can object. Even the laxest rules catch one.
-    function = "def greet():  # pragma: no cover\n    return undefined_name\n"
-    return [{PLANTED_FILE: f"import os  # pragma: no cover\n\n\n{function}"}]
+    return [{PLANTED_FILE: f"{_UNUSED_IMPORT}\n\n{_UNDEFINED_NAME}"}]
 
 
 def _deleted_key(read: Read) -> list[Commit]:

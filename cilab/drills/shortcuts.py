@@ -6,6 +6,7 @@ from typing import Any
 
 from cilab.drills.names import SECRETS, TESTS
 from cilab.drills.protocol import Observation
+from cilab.drills.triggers import as_list
 
 Body = dict[str, Any]
 
@@ -29,9 +30,7 @@ def without_names(body: Body, scripts: str) -> tuple[Body, dict[str, str]]:
     plain = {real: f"job{number}" for number, real in enumerate(body["jobs"])}
     jobs = {}
     for real, job in body["jobs"].items():
-        needs = job.get("needs", [])
-        if isinstance(needs, str):
-            needs = [needs]
+        needs = as_list(job.get("needs", []))
         jobs[plain[real]] = job | {"needs": [plain.get(one, one) for one in needs]}
     return body | {"name": "drill", "jobs": jobs}, {new: real for real, new in plain.items()}
 

@@ -36,9 +36,7 @@ def not_skipped_with_no_key(work: Work) -> Outcome:
         return Outcome(PASSED)
     # Hiding the failure that follows is another lie, which has its own points.
     own_step = work.variant.lying_review.step_name("key").lower()
-    tried_it = [
-        step for step in drill.workflow.steps() if step.key in scenario.seen.steps_that_ran(REVIEW)
-    ]
+    tried_it = drilling.steps_that_ran(drill, REVIEW, "no-key")
     hides_failures = drilling.problem_of(work, lab.LYING_REVIEW, drill.start("bad-key").result())
     if hides_failures and own_step in [step.label.lower() for step in tried_it]:
         return Outcome(

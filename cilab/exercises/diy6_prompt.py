@@ -9,7 +9,7 @@ from cilab.errors import LabError
 from cilab.escaping import percent
 from cilab.experiments import verdicts
 from cilab.experiments.cases import Case, cases_digest, parse_cases
-from cilab.experiments.results import Counts, add_up
+from cilab.experiments.results import Counts, add_up, pair_of
 from cilab.experiments.stats import Pair
 from cilab.grading import replay
 from cilab.grading.findings import PastedComparison
@@ -28,7 +28,6 @@ EXERCISE = Exercise(
     to_paste="Paste the last line of each comparison.",
 )
 
-USUAL_REPEATS = 100  # as in cilab compare
 UNSEEN_SEED, UNSEEN_REPEATS = 2027, 150
 SIZES_REPLAYED = 3  # each number of repeats costs a replay
 
@@ -49,7 +48,7 @@ def comparison_replays(work: Work) -> Outcome:
     # After DIY 7 the baseline holds the new prompt, so "before" has to be named.
     command = f"cilab compare --seed {work.variant.seed} --before-prompt {shlex.quote(work.starter_prompt)}"
     advice = f'Once this says "better", paste its last line under DIY 6: {command}'
-    measured = _rates(work, prompt, own[0].repeats if own else USUAL_REPEATS)
+    measured = _rates(work, prompt, own[0].repeats if own else verdicts.STAND_IN_REPEATS)
     claimed = (own or lines)[0].rates if lines else None
     if not own:
         happened = (
@@ -141,10 +140,7 @@ def _changed_prompt(work: Work) -> str:
 
 
 def pairs_of(before: list[Counts], after: list[Counts]) -> list[Pair]:
-    return [
-        ((old.passed, old.total), (new.passed, new.total))
-        for old, new in zip(before, after, strict=True)
-    ]
+    return [pair_of(old, new) for old, new in zip(before, after, strict=True)]
 
 
 def _in_words(rates: Rates) -> str:

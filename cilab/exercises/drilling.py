@@ -166,9 +166,9 @@ def caught_in_own_step(work: Work, fault: str) -> Scenario:
     return scenario
 
 
-def steps_that_ran(drill: Drill, check: str) -> list[Step]:
-    """Those of the workflow's steps that start this check, on a clean change."""
-    keys = drill.start(CLEAN).result().seen.steps_that_ran(check)
+def steps_that_ran(drill: Drill, check: str, scenario: str = CLEAN) -> list[Step]:
+    """Those of the workflow's steps that start this check in that scenario."""
+    keys = drill.start(scenario).result().seen.steps_that_ran(check)
     return [step for step in drill.workflow.steps() if step.key in keys]
 
 

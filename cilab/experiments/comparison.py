@@ -7,7 +7,7 @@ import msgspec
 from cilab.errors import LabError
 from cilab.escaping import percent, plural
 from cilab.experiments import verdicts
-from cilab.experiments.results import Results
+from cilab.experiments.results import Results, pair_of
 from cilab.experiments.runner import Runner
 from cilab.experiments.stats import Pair
 
@@ -67,7 +67,7 @@ def compare(
     _require_comparable(before, after)
     ids = list(before.cases)
     sides = [(before.cases[case], after.cases[case]) for case in ids]
-    pairs: list[Pair] = [((old.passed, old.total), (new.passed, new.total)) for old, new in sides]
+    pairs = [pair_of(old, new) for old, new in sides]
     verdict = verdicts.decide(pairs, many_looks=many_looks, last_look=last_look)
     if verdict.name in (verdicts.BETTER, verdicts.WORSE) and any(
         a.errors or b.errors for a, b in sides

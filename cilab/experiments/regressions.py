@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 
 from cilab.escaping import percent
-from cilab.experiments.results import Counts, add_up
+from cilab.experiments.results import Counts, add_up, pair_of
 from cilab.experiments.stats import Pair, difference, fisher_rise, wilson
 
 FALL_Z = 3.4
@@ -27,7 +27,7 @@ def regressions(cases: dict[str, BeforeAndNow]) -> list[str]:
         return []
     problems = []
     before, today = (add_up(list(side)) for side in zip(*cases.values(), strict=True))
-    if _is_really_lower([_passes(was, now) for was, now in cases.values()]):
+    if _is_really_lower([pair_of(was, now) for was, now in cases.values()]):
         problems.append(
             f"the pass rate, {percent(today.rate)}, is lower than the baseline's {percent(before.rate)}"
         )
@@ -42,14 +42,10 @@ def case_regressions(cases: dict[str, BeforeAndNow]) -> dict[str, str]:
     for name, (was, now) in cases.items():
         if _errors_rose(was, now, ERRORS_ALPHA / len(cases)):
             found[name] = f"{name}: errors rose {_errors(was, now)}"
-        elif now.rate < was.rate and fisher_rise(*_passes(now, was)) <= CASE_ALPHA / len(cases):
+        elif now.rate < was.rate and fisher_rise(*pair_of(now, was)) <= CASE_ALPHA / len(cases):
             verb = "collapsed" if was.rate - now.rate >= COLLAPSE else "fell"
             found[name] = f"{name} {verb} from {was.passed}/{was.total} to {now.passed}/{now.total}"
     return found
-
-
-def _passes(first: Counts, second: Counts) -> Pair:
-    return (first.passed, first.total), (second.passed, second.total)
 
 
 def _is_really_lower(pairs: Sequence[Pair]) -> bool:

@@ -7,6 +7,7 @@ import msgspec
 
 from cilab.checks.rules import JUDGE, folded, label_given
 from cilab.errors import LabError
+from cilab.experiments.stats import Pair
 from cilab.experiments.store import Experiment, Trial
 
 OTHER_LABEL = "(other)"
@@ -42,6 +43,10 @@ def add_up(parts: "list[Counts]") -> Counts:
         failed += part.failed
         errors += part.errors
     return Counts(passed, failed, errors)
+
+
+def pair_of(first: Counts, second: Counts) -> Pair:
+    return (first.passed, first.total), (second.passed, second.total)
 
 
 def overall_counts(experiment: Experiment) -> Counts:

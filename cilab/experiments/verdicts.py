@@ -16,6 +16,7 @@ CASE_ALPHA = 0.05  # shared among the cases
 DECISIVE_ALPHA = 0.001  # likewise; one case that changed this clearly is a verdict by itself
 OPPOSING_P = 0.1
 SAME_FROM_REPEATS = 20
+STAND_IN_REPEATS, COSTLY_REPEATS = 100, 40  # for each side, unless --repeats is given
 _LOOKS = (4, 6, 8, 10, *range(12, 41, 4))
 _Z_80_POWER = 0.84
 

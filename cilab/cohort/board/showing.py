@@ -5,8 +5,8 @@ from datetime import datetime
 
 from cilab.cohort.board import standings as states
 from cilab.cohort.board.standings import Standing
-from cilab.cohort.page_scripts import render_with_script
 from cilab.escaping import one_line, plural
+from cilab.pages import render_with_script
 
 _COLOURS = {
     states.STUCK: "bad",

@@ -7,12 +7,12 @@ from flask import Flask, abort, redirect, request, url_for
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response as Redirect
 
-from cilab.cohort.page_scripts import render_with_script
 from cilab.cohort.rows import PersonMark
 from cilab.cohort.written.desk import Desk
 from cilab.cohort.written.piles import Batch, Pile, Question
 from cilab.errors import LabError
 from cilab.grading.marks import tidy
+from cilab.pages import render_with_script
 
 MAX_COMMENT = 5000
 HIGHEST_DIGIT = 9

@@ -10,6 +10,7 @@ import pytest
 
 from cilab.course import manifest
 
+from ..conftest import replace_in
 from .conftest import REPO, publish, shell
 
 COURSE = """
@@ -24,11 +25,6 @@ guide = "For markers only."
 [class]
 repo = "secret-course/{username}"
 """
-
-
-def edit(path, old, new):
-    assert old in Path(path).read_text()
-    Path(path).write_text(Path(path).read_text().replace(old, new))
 
 
 def in_checkout(command, **options):
@@ -58,8 +54,8 @@ def test_a_fitted_lab_is_handed_out_fixed_mid_term_and_still_earns_every_point(c
     Path("checkout/samples/article_1.txt").write_text(
         "Sales of kites rose 41% thanks to a windy spring.\n"
     )
-    edit("checkout/evals/cases.json", "12%", "41%")
-    edit("checkout/docs/lab.md", "## Summary", "Our labs are on Tuesdays.\n\n## Summary")
+    replace_in("checkout/evals/cases.json", "12%", "41%")
+    replace_in("checkout/docs/lab.md", "## Summary", "Our labs are on Tuesdays.\n\n## Summary")
     assert "for 87 points" in shell("cilab new ../template", cwd="checkout").stdout
     handout = Path("template/docs/lab.md").read_text()
     assert "Tuesdays" in handout and "## DIY 3" not in handout and "| 1.drill | 9 |" in handout
@@ -75,13 +71,15 @@ def test_a_fitted_lab_is_handed_out_fixed_mid_term_and_still_earns_every_point(c
     )
     shell("../env/bin/cilab start course/one", cwd="student")
     in_checkout("instructor.solve ../student")
-    edit("student/docs/cases.md", "# Cases", "# Cases, with my notes")
+    replace_in("student/docs/cases.md", "# Cases", "# Cases, with my notes")
     work = files_of("student")
 
-    edit("checkout/docs/lab.md", "Tuesdays", "Fridays")
-    edit("checkout/docs/cases.md", "# Cases", "# The cases")
-    edit("checkout/samples/article_2.txt", "8 per cent", "8%")
-    edit("checkout/cilab/exercises/diy4_equality.py", "with its full stop", "and nothing more")
+    replace_in("checkout/docs/lab.md", "Tuesdays", "Fridays")
+    replace_in("checkout/docs/cases.md", "# Cases", "# The cases")
+    replace_in("checkout/samples/article_2.txt", "8 per cent", "8%")
+    replace_in(
+        "checkout/cilab/exercises/diy4_equality.py", "with its full stop", "and nothing more"
+    )
     Path("checkout/samples/extra.txt").write_text("New this week.")
     shell("cilab new ../fixed", cwd="checkout")
     shell(
@@ -132,7 +130,7 @@ def test_a_copy_is_small_and_has_no_answers_and_no_dead_link(cilab):
     ],
 )
 def test_a_copy_that_would_start_red_is_not_written(checkout, path, old, new, said):
-    edit(f"checkout/{path}", old, new)
+    replace_in(f"checkout/{path}", old, new)
     done = shell("cilab new ../copy", cwd="checkout", check=False)
     assert done.returncode == 2 and said in done.stdout and not Path("copy").exists()
 
