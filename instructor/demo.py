@@ -66,6 +66,8 @@ def made_up_class(github: MadeUpGitHub, folder: Path, size: int) -> Path:
     """One finished, one who invented their rates, one with no repo, and the rest with a slip or two."""
     names = [f"student-{number:03}" for number in range(1, size + 1)]
     for index, name in enumerate(names):
+        if index == 2:
+            continue  # has no repo
         chance = Random(name)
         prompt = chance.choice(PROMPTS) if index > 2 else PROMPT
         lab = answers.solution(name=f"course/{name}", prompt=prompt)
@@ -73,10 +75,7 @@ def made_up_class(github: MadeUpGitHub, folder: Path, size: int) -> Path:
             answers.WRONG["invented rates"][0](lab)
         if index > 2:
             _add_slips(lab, chance)
-        if index != 2:
-            enrol(
-                github, folder / "repos" / name, lab, with_runs=index < 2 or chance.random() < 0.85
-            )
+        enrol(github, folder / "repos" / name, lab, with_runs=index < 2 or chance.random() < 0.85)
     return write_roster(folder, [f"course/{name}" for name in names])
 
 

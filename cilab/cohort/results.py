@@ -117,7 +117,7 @@ def row_of(
         row.notes.append(reasons[-1] if reasons else _why_nothing(saved, student))
         return row
     _fill_in(row, chosen, saved)
-    if chosen.work:
+    if chosen.work and graded.refusals:
         row.refusal = row.refusal or graded.refusals.get(work_digest(chosen.work), "")
     later = [one for one in versions if _is_later(one, chosen.version)]
     if later and later[-1].pushed_at and student.deadline:

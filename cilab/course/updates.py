@@ -81,8 +81,9 @@ def _swap_wheel(place: lab.Place, old: Wheel, new: Wheel) -> bool:
     """The old wheel goes last: it is what tells an edited file from one that is out of date."""
     toolkit, requirements = place.home / lab.TOOLKIT, place.path_of("requirements.txt")
     files.write(toolkit / new.file_name, new.content)
-    pinned = TOOLKIT_PIN.sub(f"cilab=={new.version}", files.read_text(requirements))
-    if pinned != files.read_text(requirements):
+    listed = files.read_text(requirements)
+    pinned = TOOLKIT_PIN.sub(f"cilab=={new.version}", listed)
+    if pinned != listed:
         files.write(requirements, pinned)
     for path in toolkit.glob("cilab-*.whl"):
         if path.name != new.file_name:

@@ -103,7 +103,8 @@ def _require_same_names(workflow: Workflow, lying: LyingWorkflow) -> None:
 
 def clean_run(work: Work, path: str) -> Scenario:
     """The run with nothing wrong. Raises unless it is green."""
-    given = work.variant.files(work.submission.prefix).get(path)
+    as_given = work.once("variant files", lambda: work.variant.files(work.submission.prefix))
+    given = as_given.get(path)
     if given and work.submission.has(path) and work.submission.text(path) == given:
         raise LabError(f"{path} has not been repaired yet.")
     clean = drill_of(work, path).start(CLEAN).result()
